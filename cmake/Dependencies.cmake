@@ -1,0 +1,12 @@
+# Libraries that several modules use. A library that only one module needs is found in that module's CMakeLists.txt.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+set(MPI_DETERMINE_LIBRARY_VERSION ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(OpenCV 4 REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(HighFive 3 REQUIRED)
+find_package(Torch 2.9 REQUIRED)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "wsol/core/settings.hpp"
+#include "wsol/data/split.hpp"
+#include "wsol/metrics/types.hpp"
+
+namespace wsol {
+
+/// The images `first` .. `first + count - 1` of a split.
+struct ImageRange {
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+};
+
+/// What a source knows about one batch. It stays valid, whatever the source does next, until the source is destroyed.
+struct MapBatch {
+  /// Fills `map` for the batch's image `position`. The evaluation calls this from several threads at once.
+  std::function<void(std::int64_t position, ScoreMap& map)> read_map;
+  /// For each image, up to five predicted labels, the likeliest first. Empty if the source predicts none.
+  std::vector<std::vector<int>> ranked_labels;
+};
+
+/// Where score maps come from: a model, files or a baseline.
+class MapSource {
+ public:
+  virtual ~MapSource() = default;
+
+  /// Starts a pass in which `next` will be called once for each of `batches`, in order. Makes no collective call.
+  virtual void begin(const Split& split, std::vector<ImageRange> batches) = 0;
+  virtual MapBatch next() = 0;
+
+  /// The flags of `wsol_dist evaluate` that name this source, with absolute paths. Results record them.
+  virtual Settings description() const = 0;
+};
+
+}  // namespace wsol

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Sets up and builds if needed, then runs COMMAND in the caller's directory with the programs and mpirun on PATH.
+set -euo pipefail
+if (($# == 0)); then
+  echo "usage: $0 COMMAND...    for example: $0 mpirun -np 2 wsol_dist --dataset CUB" >&2
+  exit 2
+fi
+# shellcheck source=launch/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+wsol_activate "$@"
+wsol_build programs
+exec "$@"

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Sets up, builds and runs the tests. Arguments go to ctest, for example: launch/test.sh -R metrics
+set -euo pipefail
+# shellcheck source=launch/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+wsol_activate
+wsol_build all
+if [[ -n ${WSOL_TEST_DATA:-} ]]; then WSOL_TEST_DATA=$(realpath "$WSOL_TEST_DATA"); fi
+exec ctest --test-dir "$WSOL_BUILD_DIR" --parallel "$WSOL_JOBS" --output-on-failure "$@"

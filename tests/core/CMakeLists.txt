@@ -1,0 +1,1 @@
+wsol_add_test(core SOURCES files_test.cpp flags_test.cpp utilities_test.cpp LINK wsol::core)

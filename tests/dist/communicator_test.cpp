@@ -1,0 +1,33 @@
+#include "support/support.hpp"
+
+namespace wsol::test {
+
+TEST(Communicator, SumsCountsBeyond32Bits) {
+  std::vector<std::int64_t> counts{std::int64_t{1} << 40, world().rank()};
+  world().all_reduce(counts);
+  const std::int64_t ranks = world().size();
+  EXPECT_THAT(counts, ElementsAre(ranks << 40, ranks * (ranks - 1) / 2));
+}
+
+TEST(Communicator, GathersAndBroadcastsUnequalLengths) {
+  const auto pieces = world().all_gather(std::string(world().rank(), 'x'));
+  ASSERT_EQ(std::ssize(pieces), world().size());
+  for (int rank = 0; rank < world().size(); ++rank) EXPECT_EQ(pieces[rank], std::string(rank, 'x'));
+  EXPECT_EQ(world().broadcast(pieces[world().rank()], world().size() - 1), pieces.back());
+}
+
+TEST(Communicator, SplitGroupsAreIndependent) {
+  const auto group = world().split(world().rank() % 2);
+  EXPECT_EQ(group.rank(), world().rank() / 2);
+  EXPECT_EQ(group.any(world().rank() == 1), world().rank() == 1);
+  EXPECT_EQ(world().split_by_node().size(), world().size());
+}
+
+TEST(Communicator, OneRanksErrorReachesAll) {
+  const auto fail_on_last = [] {
+    if (world().rank() == world().size() - 1) throw InputError("bad image");
+  };
+  EXPECT_EQ(input_error([&] { world().together(fail_on_last); }), "bad image");
+}
+
+}  // namespace wsol::test
