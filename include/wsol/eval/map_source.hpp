@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,12 +31,18 @@ class MapSource {
  public:
   virtual ~MapSource() = default;
 
+  /// Throws on every rank if the source cannot serve the split, before any work. Optional for `begin`. Collective.
+  virtual void check(const Split& /*split*/, const Communicator& /*group*/) {}
+
   /// Starts a pass in which `next` will be called once for each of `batches`, in order. Makes no collective call.
   virtual void begin(const Split& split, std::vector<ImageRange> batches) = 0;
   virtual MapBatch next() = 0;
 
   /// The flags of `wsol_dist evaluate` that name this source, with absolute paths. Results record them.
   virtual Settings description() const = 0;
+
+  /// How many of this pass's maps each remark applies to. A remark continues "12 of 200 maps ...".
+  virtual std::map<std::string, std::int64_t> remarks() const { return {}; }
 };
 
 }  // namespace wsol
