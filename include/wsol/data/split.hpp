@@ -46,6 +46,9 @@ class Split {
   explicit Split(std::shared_ptr<const Contents> contents);
 
  private:
+  /// The image's place in the whole split.
+  std::int64_t place(std::int64_t image) const;
+
   std::shared_ptr<const Contents> contents_;
   std::shared_ptr<const std::vector<std::int64_t>> selection_;
 };
