@@ -11,6 +11,9 @@ enum class Normalization {
   max,     ///< Negatives to 0, then divide by the maximum.
 };
 
+/// Whether every value is in [0, 1], which a NaN is not.
+bool are_scores(std::span<const double> values);
+
 /// Takes a raw map of `height` x `width` values, row by row, through the benchmark's cubic resize and normalisation.
 /// A map that has a NaN or an infinity becomes zeros, and so does one that leaves nothing to divide by. Returns
 /// whether its values were all finite. Any thread may call this.
