@@ -11,7 +11,7 @@ endfunction()
 add_library(wsol_torch_headers OBJECT ${PROJECT_SOURCE_DIR}/cmake/torch_headers.cpp)
 target_link_libraries(wsol_torch_headers PRIVATE torch Threads::Threads)
 target_compile_options(wsol_torch_headers PRIVATE -Og)
-target_precompile_headers(wsol_torch_headers PRIVATE <torch/nn/module.h> <torch/csrc/autograd/custom_function.h>
+target_precompile_headers(wsol_torch_headers PRIVATE <ATen/ATen.h> <torch/csrc/autograd/custom_function.h>
                           <fmt/format.h> <fmt/ranges.h>)
 target_link_libraries(wsol_torch_headers PRIVATE fmt::fmt)
 wsol_configure_target(wsol_torch_headers)

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
+#include <optional>
 
 #include "wsol/core/error.hpp"
 
@@ -18,6 +19,7 @@ constexpr const char* erase_line = "\r\x1B[K";
 std::atomic<bool> is_quiet = false;
 std::mutex mutex;
 std::ofstream file;
+std::optional<std::string> lines_before_file;
 bool has_redrawn_line = false;
 
 bool output_is_terminal() {
@@ -35,6 +37,7 @@ void write(Level level, std::string_view line) {
   const auto text = fmt::format("{}{}\n", prefix, line);
   const std::scoped_lock lock(mutex);
   if (file.is_open()) file << text << std::flush;
+  if (lines_before_file) *lines_before_file += text;
   if (is_quiet && level != Level::error) return;
   auto* stream = level == Level::info ? stdout : stderr;
   if (std::exchange(has_redrawn_line, false)) std::fputs(erase_line, stream);
@@ -56,15 +59,27 @@ void redraw(std::string_view line) {
   has_redrawn_line = !line.empty();
 }
 
-FileCopy::FileCopy(const std::filesystem::path& path) {
+FileCopy::FileCopy() {
   const std::scoped_lock lock(mutex);
-  file.open(path, std::ios::app);
-  if (!file) throw Error("cannot write {}", path);
+  lines_before_file = "";
 }
 
 FileCopy::~FileCopy() {
   const std::scoped_lock lock(mutex);
-  file.close();
+  lines_before_file.reset();
+  file = {};
+}
+
+void FileCopy::open(const std::filesystem::path& path) {
+  const std::scoped_lock lock(mutex);
+  file.open(path, std::ios::app);
+  if (!file) throw Error("cannot write {}", path);
+  file << std::exchange(lines_before_file, std::nullopt).value_or("") << std::flush;
+}
+
+void FileCopy::add(std::string_view line) {
+  const std::scoped_lock lock(mutex);
+  if (file.is_open()) file << line << '\n' << std::flush;
 }
 
 }  // namespace wsol::log

@@ -1,6 +1,7 @@
 #include "wsol/dist/job.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,6 +15,7 @@ namespace wsol {
 namespace {
 
 int cores_in_job = 0;
+int ranks_on_node = 1;
 
 int share_of_cores(const Communicator& node) {
   cpu_set_t allowed;
@@ -52,7 +54,9 @@ int run_job(const std::function<Status(const Communicator&)>& main) {
   try {
     if (thread_support < MPI_THREAD_MULTIPLE) throw Error("this MPI library lacks MPI_THREAD_MULTIPLE");
     refuse_unconnected_tasks(world);
-    cores_in_job = share_of_cores(world.split_by_node());
+    const auto node = world.split_by_node();
+    ranks_on_node = node.size();
+    cores_in_job = share_of_cores(node);
     status = main(world);
     world.barrier();  // A rank that is done must still answer a roll call.
   } catch (const std::exception& exception) {
@@ -63,5 +67,14 @@ int run_job(const std::function<Status(const Communicator&)>& main) {
 }
 
 int cores_of_rank() { return cores_in_job > 0 ? cores_in_job : share_of_cores(Communicator()); }
+
+bool binding_wastes_cores() {
+  // The launcher's own affinity is what the job was given on this node. A core may have two hardware threads.
+  cpu_set_t own;
+  cpu_set_t launcher;
+  return ::sched_getaffinity(0, sizeof own, &own) == 0 &&
+         ::sched_getaffinity(::getppid(), sizeof launcher, &launcher) == 0 && CPU_COUNT(&own) <= 2 &&
+         CPU_COUNT(&launcher) >= 2 * CPU_COUNT(&own) * ranks_on_node;
+}
 
 }  // namespace wsol

@@ -1,4 +1,5 @@
 #include "support/support.hpp"
+#include "wsol/dist/gpu_assignment.hpp"
 
 namespace wsol::test {
 
@@ -28,6 +29,13 @@ TEST(Communicator, OneRanksErrorReachesAll) {
     if (world().rank() == world().size() - 1) throw InputError("bad image");
   };
   EXPECT_EQ(input_error([&] { world().together(fail_on_last); }), "bad image");
+}
+
+TEST(GpuAssignment, WorksWhateverTheSchedulerShows) {
+  EXPECT_THAT(assign_gpus({{"a", "b"}, {"a", "b"}}), ElementsAre(0, 1));
+  EXPECT_THAT(assign_gpus({{"a"}, {"b"}}), ElementsAre(0, 0));
+  EXPECT_THAT(assign_gpus({{"a", "b"}, {"c", "d"}, {"a", "b"}}), ElementsAre(0, 0, 1));
+  EXPECT_THAT(assign_gpus({{"a"}, {"a"}, {}}), ElementsAre(0, std::nullopt, std::nullopt));
 }
 
 }  // namespace wsol::test

@@ -34,13 +34,18 @@ bool is_interactive();
 /// Draws `line` over the previous one, until the next ordinary line replaces it. Needs is_interactive().
 void redraw(std::string_view line);
 
-/// While it lives, every line is also appended to a file, even in a quiet process. One at a time.
+/// While it lives, every line is also kept for a file, even in a quiet process. One at a time.
 class FileCopy {
  public:
-  explicit FileCopy(const std::filesystem::path& path);
+  FileCopy();
   FileCopy(const FileCopy&) = delete;
   FileCopy& operator=(const FileCopy&) = delete;
   ~FileCopy();
+
+  /// Appends the lines so far to `path`, and later ones as they come.
+  void open(const std::filesystem::path& path);
+  /// Adds a line to the file alone.
+  void add(std::string_view line);
 };
 
 }  // namespace wsol::log

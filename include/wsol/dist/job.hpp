@@ -15,4 +15,7 @@ int run_job(const std::function<Status(const Communicator& world)>& main);
 /// on it too. At least 1, and the same in every group that the job is split into.
 int cores_of_rank();
 
+/// Whether this rank is pinned to one core although its node's ranks could have two or more each.
+bool binding_wastes_cores();
+
 }  // namespace wsol

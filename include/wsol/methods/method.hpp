@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+
+#include "wsol/methods/model_config.hpp"
+#include "wsol/methods/registry.hpp"
+#include "wsol/models/backbone.hpp"
+
+namespace wsol {
+
+/// One rank's part of a batch, on its device. N may be 0 in training.
+struct Inputs {
+  at::Tensor images;  ///< N x 3 x H x W, normalised, channels last.
+  at::Tensor labels;  ///< N, int64.
+  at::Tensor truth;   ///< N x 1 x H x W of TruthMask's values; only for training a method that trains on truth.
+};
+
+struct Prediction {
+  at::Tensor logits;  ///< N x classes; undefined if the method does not classify.
+  at::Tensor maps;    ///< N x 1 x h x w: each true class's raw score map.
+};
+
+/// A WSOL method: its head, batch transform, loss and score map.
+class Method {
+ public:
+  virtual ~Method() = default;
+  /// This rank's part of the whole batch's loss: the ranks' parts add up to it. Collective.
+  virtual at::Tensor loss(const Inputs& inputs, const Pass& pass) const = 0;
+  virtual Prediction predict(const Inputs& inputs) const = 0;
+};
+
+struct Classes {
+  std::int64_t count = 0;
+  bool are_imagenets = false;
+};
+
+/// What a method is built from.
+class MethodSetup {
+ public:
+  MethodSetup(const ModelConfig& config, Classes classes, Scope root)
+      : config_(config), classes_(classes), root_(std::move(root)) {}
+
+  /// Builds the backbone that the user chose. Call it once.
+  Backbone backbone(Attachment attachment) const {
+    return make_backbone(config_.architecture, root_, {attachment, config_.large_feature_map, classes_.are_imagenets});
+  }
+  std::int64_t class_count() const { return classes_.count; }
+  /// The value of one of the method's flags.
+  double value(const std::string& flag) const { return config_.method_value(flag); }
+
+ private:
+  const ModelConfig& config_;
+  Classes classes_;
+  Scope root_;
+};
+
+/// MethodInfo::make for a class that is constructed from a MethodSetup.
+template <typename Derived>
+std::unique_ptr<Method> make_method(const MethodSetup& setup) {
+  return std::make_unique<Derived>(setup);
+}
+
+/// A method on a backbone, with seeded initial weights.
+struct Model {
+  Model(const ModelConfig& config, Classes classes, std::uint64_t seed, const at::TensorOptions& options) {
+    method = find_method(config.wsol_method).make({config, classes, {&weights, options, seed}});
+  }
+
+  Weights weights;
+  std::unique_ptr<Method> method;
+};
+
+}  // namespace wsol

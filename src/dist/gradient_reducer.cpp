@@ -1,0 +1,42 @@
+#include "wsol/dist/gradient_reducer.hpp"
+
+#include <numeric>
+#include <torch/csrc/distributed/c10d/reducer.hpp>
+
+#include "tensor_backend.hpp"
+
+namespace wsol {
+
+GradientReducer::GradientReducer(std::vector<at::Tensor> parameters, TensorGroup group)
+    : parameters_(std::move(parameters)), group_(std::move(group)) {
+  if (group_.size() == 1) return;
+  std::vector<std::size_t> all(parameters_.size());
+  std::iota(all.begin(), all.end(), 0);
+  reducer_ = std::make_unique<c10d::Reducer>(
+      parameters_, std::vector<std::vector<std::size_t>>{all}, group_.backend()->process_group,
+      /*expect_sparse_gradients=*/std::vector<bool>(), c10d::kDefaultBucketBytesCap, /*find_unused_parameters=*/false,
+      /*gradient_as_bucket_view=*/true, std::unordered_map<std::size_t, std::string>(), c10d::kDefaultFirstBucketBytes,
+      /*skip_all_reduce_unused_params=*/false, /*use_python_reducer=*/false);
+
+  // The Reducer lays out its buckets after watching one backward pass, and the layout decides the order of additions.
+  // Showing it a made-up pass fixes the layout before the first real step, so a resumed run rounds like the original.
+  auto total = parameters_.front().new_zeros({});
+  for (const auto& parameter : parameters_) total = total + parameter.sum();
+  backward(total);
+  reducer_->rebuild_buckets();
+}
+
+GradientReducer::~GradientReducer() {
+  if (reducer_) reducer_->remove_autograd_hooks();
+}
+
+void GradientReducer::backward(const at::Tensor& loss) {
+  for (auto& parameter : parameters_) parameter.mutable_grad().reset();
+  if (reducer_) {
+    reducer_->prepare_for_forward();
+    reducer_->prepare_for_backward({loss});
+  }
+  (loss * group_.size()).backward();  // The Reducer averages.
+}
+
+}  // namespace wsol

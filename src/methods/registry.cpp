@@ -1,0 +1,24 @@
+#include "wsol/methods/registry.hpp"
+
+#include <algorithm>
+
+#include "wsol/core/error.hpp"
+
+namespace wsol {
+
+using MethodDeclaration = MethodInfo();
+MethodDeclaration cam_method, has_method, acol_method, spg_method, adl_method, cutmix_method, fsl_method;
+
+std::vector<MethodInfo>& methods() {
+  static std::vector all{cam_method(), has_method(),    acol_method(), spg_method(),
+                         adl_method(), cutmix_method(), fsl_method()};
+  return all;
+}
+
+const MethodInfo& find_method(const std::string& name) {
+  const auto found = std::ranges::find(methods(), name, &MethodInfo::name);
+  if (found == methods().end()) throw InputError("there is no method named {}", name);
+  return *found;
+}
+
+}  // namespace wsol

@@ -1,0 +1,37 @@
+#include "wsol/models/classifier.hpp"
+
+#include <ATen/ATen.h>
+
+#include "wsol/models/layers.hpp"
+
+namespace wsol {
+
+Classifier Classifier::linear(const Scope& scope, std::int64_t channels, std::int64_t classes) {
+  Classifier classifier;
+  classifier.weight_ = (scope / "weight").normal({classes, channels}, 0.01);
+  classifier.bias_ = (scope / "bias").constant(classes, 0);
+  return classifier;
+}
+
+Classifier Classifier::convolution(const Scope& scope, std::int64_t channels, std::int64_t classes) {
+  Classifier classifier;
+  classifier.weight_ = (scope / "weight").kernel({classes, channels, 1, 1});
+  classifier.bias_ = (scope / "bias").constant(classes, 0);
+  return classifier;
+}
+
+at::Tensor Classifier::logits(const at::Tensor& features) const {
+  // Averaged in the order of memory, which also gives the gradient the features' own layout.
+  const auto average = features.permute({0, 2, 3, 1}).mean({1, 2});
+  return at::linear(widen(average), weight_.flatten(1), bias_);
+}
+
+at::Tensor Classifier::maps(const at::Tensor& features, const at::Tensor& labels) const {
+  const auto pixels = widen(features).permute({0, 2, 3, 1}).flatten(1, 2);
+  const auto sums = at::bmm(pixels, weight_.flatten(1).index_select(0, labels).unsqueeze(2))
+                        .view({features.size(0), 1, features.size(2), features.size(3)});
+  if (weight_.dim() == 2) return sums / features.size(1);
+  return sums + bias_.index_select(0, labels).view({features.size(0), 1, 1, 1});
+}
+
+}  // namespace wsol

@@ -1,0 +1,63 @@
+#include <ATen/ATen.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+
+#include "batch_norm.hpp"
+#include "wsol/models/layers.hpp"
+
+namespace wsol {
+namespace {
+
+std::array<std::int64_t, 2> padding_of(const ConvShape& shape) {
+  if (!shape.is_padded) return {0, 0};
+  return {shape.kernel[0] / 2, shape.kernel[1] / 2};
+}
+
+at::Tensor make_kernel(const Scope& scope, const ConvShape& shape) {
+  return (scope / "weight").kernel({shape.outputs, shape.inputs, shape.kernel[0], shape.kernel[1]});
+}
+
+at::Tensor convolve(const at::Tensor& input, const at::Tensor& kernel, const at::Tensor& bias, const ConvShape& shape) {
+  const auto type = input.scalar_type();
+  return at::conv2d(input, kernel.to(type), bias.defined() ? bias.to(type) : bias, shape.stride, padding_of(shape));
+}
+
+}  // namespace
+
+Layer conv(const Scope& scope, const ConvShape& shape) {
+  const auto kernel = make_kernel(scope, shape);
+  const auto bias = (scope / "bias").constant(shape.outputs, 0);
+  return [=](const at::Tensor& input, const Pass&) { return convolve(input, kernel, bias, shape); };
+}
+
+Layer conv_relu(const Scope& scope, const ConvShape& shape) {
+  return
+      [linear = conv(scope, shape)](const at::Tensor& input, const Pass& pass) { return linear(input, pass).relu_(); };
+}
+
+ConvNorm::ConvNorm(const Scope& conv_scope, const Scope& norm_scope, const ConvShape& shape, double epsilon,
+                   bool has_relu)
+    : shape_(shape),
+      epsilon_(epsilon),
+      has_relu_(has_relu),
+      kernel_(make_kernel(conv_scope, shape)),
+      scale_((norm_scope / "weight").constant(shape.outputs, 1)),
+      shift_((norm_scope / "bias").constant(shape.outputs, 0)),
+      running_mean_((norm_scope / "running_mean").with_role(Role::buffer).constant(shape.outputs, 0)),
+      running_variance_((norm_scope / "running_var").with_role(Role::buffer).constant(shape.outputs, 1)) {}
+
+at::Tensor ConvNorm::operator()(const at::Tensor& input, const Pass& pass, const at::Tensor& residual) const {
+  at::Tensor output;
+  if (pass.is_training) {
+    output =
+        batch_norm(convolve(input, kernel_, {}, shape_), {scale_, shift_, running_mean_, running_variance_, epsilon_},
+                   pass.syncs_batch_norm ? pass.group : TensorGroup());
+  } else {
+    // Fixed statistics make batch norm linear, so it folds into the convolution.
+    const auto factor = scale_ * (running_variance_ + epsilon_).rsqrt();
+    output = convolve(input, kernel_ * factor.view({-1, 1, 1, 1}), shift_ - running_mean_ * factor, shape_);
+  }
+  if (residual.defined()) output.add_(residual);
+  return has_relu_ ? output.relu_() : output;
+}
+
+}  // namespace wsol

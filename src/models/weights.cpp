@@ -1,0 +1,88 @@
+#include "wsol/models/weights.hpp"
+
+#include <ATen/ATen.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "wsol/core/error.hpp"
+
+namespace wsol {
+namespace {
+
+const std::map<std::string, at::ScalarType> float_types{
+    {"F64", at::kDouble}, {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}};
+
+at::Tensor to_tensor(const StoredTensor& stored) {
+  auto tensor = at::empty(stored.shape, float_types.at(stored.dtype));
+  std::memcpy(tensor.data_ptr(), stored.bytes.data(), stored.bytes.size());  // They may not be aligned.
+  return tensor;
+}
+
+std::string list_faults(const std::map<std::string, std::vector<std::string>>& faults) {
+  constexpr std::size_t most_shown = 12;
+  std::string text;
+  for (const auto& [kind, names] : faults) {
+    const auto shown = std::span(names).first(std::min(names.size(), most_shown));
+    text += fmt::format("\n  {} {}: {}{}", names.size(), kind, fmt::join(shown, ", "),
+                        names.size() > most_shown ? ", ..." : "");
+  }
+  return text;
+}
+
+}  // namespace
+
+void store_weights(const Weights& weights, Safetensors& file, const std::string& prefix) {
+  for (const auto& weight : weights) {
+    const auto host = std::make_shared<at::Tensor>(weight.value.detach().cpu().contiguous());
+    const auto type = std::ranges::find(float_types, host->scalar_type(), [](const auto& item) { return item.second; });
+    file.tensors[prefix + weight.name] = {
+        type->first, host->sizes().vec(), {static_cast<const char*>(host->const_data_ptr()), host->nbytes()}};
+    file.owners.push_back(host);
+  }
+}
+
+void load_weights(const Weights& weights, const Safetensors& file, const std::string& prefix,
+                  const std::vector<std::string>& ignored) {
+  std::map<std::string, std::vector<std::string>> faults;
+  std::set<std::string> wanted;
+  for (const auto& weight : weights) {
+    const auto name = prefix + weight.name;
+    wanted.insert(name);
+    const auto found = file.tensors.find(name);
+    if (found == file.tensors.end()) {
+      faults["missing"].push_back(name);
+    } else if (found->second.shape != weight.value.sizes()) {
+      faults["of the wrong shape"].push_back(
+          fmt::format("{} is {} for {}", name, found->second.shape, weight.value.sizes().vec()));
+    } else if (!float_types.contains(found->second.dtype)) {
+      faults["not floating-point"].push_back(name);
+    } else if (const auto value = to_tensor(found->second); !value.isfinite().all().item<bool>()) {
+      faults["not finite"].push_back(name);
+    } else {
+      weight.value.detach().copy_(value);
+    }
+  }
+  for (const auto& [name, stored] : file.tensors) {
+    const auto is_under = [&](const std::string& start) { return name.starts_with(prefix + start); };
+    if (is_under("") && !wanted.contains(name) && !name.ends_with(".num_batches_tracked") &&
+        std::ranges::none_of(ignored, is_under)) {
+      faults["left over"].push_back(name);
+    }
+  }
+  if (!faults.empty())
+    throw InputError("the tensors of {} do not fit this network:{}", file.origin, list_faults(faults));
+}
+
+void load_pretrained(const Weights& weights, const Safetensors& file) {
+  Weights renamed;
+  for (const auto& weight : weights) {
+    if (!weight.pretrained_name.empty()) renamed.push_back({.name = weight.pretrained_name, .value = weight.value});
+  }
+  // The ImageNet classifiers, and the end of Inception v3 that the benchmark cuts off.
+  load_weights(renamed, file, "", {"fc.", "classifier.", "pre_logits.", "head.", "AuxLogits.", "Mixed_7"});
+}
+
+}  // namespace wsol
