@@ -1,4 +1,4 @@
-find_package(hwy 1.3 CONFIG REQUIRED GLOBAL)
+find_package(hwy 1.3 REQUIRED)
 
 wsol_add_library(metrics
   SOURCES basins.cpp bootstrap.cpp boxes.cpp components.cpp largest_contour.cpp masks.cpp normalize.cpp rule.cpp

@@ -1,3 +1,5 @@
+find_package(hwy REQUIRED)
+
 # Optimised, because the plain method visits every pixel at every cut. The benchmark uses it too.
 add_library(wsol_plain_metrics STATIC plain_boxes.cpp sample_maps.cpp)
 target_include_directories(wsol_plain_metrics PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)

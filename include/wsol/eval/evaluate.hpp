@@ -30,6 +30,9 @@ struct EvalOptions {
   void add_flags(Flags& flags);
   /// Throws the InputError that `evaluate` would, so that a long job can fail at its start.
   void check() const;
+  Rule rule(TruthKind truth) const;
+  /// Where `save_scoremaps` says to save, or an empty path.
+  std::filesystem::path scoremap_path() const;
 
   std::filesystem::path default_scoremap_path = "scoremaps";
   /// Also score at the thresholds that were best in this result, which is normally of val.

@@ -46,7 +46,8 @@ struct ClassScore {
 struct ImageOutcome {
   std::string id;
   int label = 0;
-  int label_rank = 0;  ///< The label's place among the predictions, 1 to 5; 0 if it has none.
+  int predicted_label = -1;  ///< The likeliest, or -1 if the source predicts none.
+  int label_rank = 0;        ///< The label's place among the predictions, 1 to 5; 0 if it has none.
   /// In percent: the best box's IoU at `Result::quality_threshold`, rounded down, or the image's own pixel IoU there.
   double quality = 0;
   Evidence evidence;

@@ -1,0 +1,52 @@
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "commands.hpp"
+#include "wsol/core/flags.hpp"
+#include "wsol/core/log.hpp"
+#include "wsol/core/text.hpp"
+#include "wsol/core/version.hpp"
+#include "wsol/dist/job.hpp"
+
+namespace wsol {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  Status (*run)(std::span<const std::string> arguments, const Communicator& world);
+};
+
+constexpr std::array commands = {
+    Command{"evaluate", "Score maps on val or test", evaluate_command},
+    Command{"compare", "The paired difference of two results, with its interval", compare_command},
+};
+
+Status dispatch(std::span<const std::string> arguments, const Communicator& world) {
+  const std::string first = arguments.empty() ? "--help" : arguments.front();
+  if (const auto* command = std::ranges::find(commands, first, &Command::name); command != commands.end()) {
+    return command->run(arguments.subspan(1), world);
+  }
+  if (first == "--version") {
+    log::info("{}", format_versions());
+    return Status::success;
+  }
+  std::vector<std::string> names;
+  std::string usage = "Usage: [mpirun -np N] wsol_dist COMMAND [--flag value]...\n\n";
+  for (const auto& command : commands) {
+    names.emplace_back(command.name);
+    usage += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  }
+  if (!wants_help({&first, 1})) throw InputError("unknown command '{}'{}", first, suggestion(first, names));
+  log::info("{}\nwsol_dist COMMAND --help lists a command's flags, and --version the libraries' versions.", usage);
+  return Status::success;
+}
+
+}  // namespace
+}  // namespace wsol
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  return wsol::run_job([&](const wsol::Communicator& world) { return wsol::dispatch(arguments, world); });
+}

@@ -1,0 +1,199 @@
+#include "summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <ranges>
+
+#include "wsol/core/error.hpp"
+
+namespace wsol {
+namespace {
+
+using Images = std::vector<const ImageOutcome*>;
+
+constexpr const char* pixel_iou_name = "pIoU";
+constexpr const char* known_label_name = "GT-known Loc";
+
+std::string accuracy_name(int iou) { return fmt::format("MaxBoxAcc@{}", iou); }
+
+double percent(std::int64_t part, std::int64_t whole) {
+  return static_cast<double>(part) * 100 / static_cast<double>(whole);
+}
+
+/// The scores whose thresholds the headline needs.
+std::vector<std::string> headline_parts(const Rule& rule) {
+  if (rule.has_masks) return {pixel_iou_name};
+  std::vector<std::string> names;
+  for (const int iou : rule.headline_ious()) names.push_back(accuracy_name(iou));
+  return names;
+}
+
+/// Histograms tell nothing of thresholds between their edges.
+int bin_at(double threshold, const Rule& rule) {
+  if (threshold == 1) return rule.threshold_count();
+  const auto bin = static_cast<int>(std::lround(threshold / rule.interval));
+  if (std::abs(rule.threshold(bin) - threshold) < 1e-9) return bin;
+  throw InputError("masks cannot be scored at threshold {}; it must be a multiple of --cam_curve_interval, {}",
+                   threshold, rule.interval);
+}
+
+Tally tally_of(const Images& images, const Rule& rule) {
+  Tally tally(rule);
+  for (const auto* image : images) tally.add(image->evidence);
+  return tally;
+}
+
+/// A score that depends on a threshold.
+struct Measure {
+  std::string name;
+  int iou = 50;
+  int worst_rank = 0;  ///< Of the label among the predictions; 0 asks nothing of them.
+
+  bool admits(const ImageOutcome& image) const {
+    return worst_rank == 0 || (image.label_rank > 0 && image.label_rank <= worst_rank);
+  }
+
+  double at(double threshold, const Images& images, const Rule& rule) const {
+    if (rule.has_masks) return 100 * tally_of(images, rule).pixel_curve().iou(bin_at(threshold, rule));
+    const auto is_correct = [&](const auto* image) {
+      return admits(*image) && iou_at(image->evidence, threshold) >= iou;
+    };
+    return percent(std::ranges::count_if(images, is_correct), std::ssize(images));
+  }
+
+  /// At the lowest of the best thresholds. `tally` is of all `images`.
+  Score best(const Tally& tally, Images images, const Rule& rule) const {
+    if (rule.has_masks) {
+      const auto curve = tally.pixel_curve();
+      const int bin =
+          std::ranges::max(std::views::iota(0, rule.threshold_count()), {}, [&](int i) { return curve.iou(i); });
+      return {name, 100 * curve.iou(bin), rule.threshold(bin)};
+    }
+    const bool needs_own_tally = std::erase_if(images, [&](const auto* image) { return !admits(*image); }) > 0;
+    const auto correct = needs_own_tally ? tally_of(images, rule).correct(iou) : tally.correct(iou);
+    const auto most = std::ranges::max_element(correct);
+    return {name, percent(*most, tally.images()), rule.threshold(static_cast<int>(most - correct.begin()))};
+  }
+};
+
+/// The rule's IoUs, and the headline's.
+std::vector<int> counted_ious(const Rule& rule) {
+  auto ious = rule.ious;
+  if (!rule.averages_ious && std::ranges::count(ious, 50) == 0) ious.push_back(50);
+  return ious;
+}
+
+std::vector<Measure> measures_of(const Rule& rule, int ranks_known) {
+  if (rule.has_masks) return {{pixel_iou_name}};
+  std::vector<Measure> measures;
+  for (const int iou : counted_ious(rule)) measures.push_back({accuracy_name(iou), iou});
+  measures.push_back({known_label_name});
+  for (const int rank : {1, 5}) {
+    if (rank <= ranks_known) measures.push_back({fmt::format("Top-{} Loc", rank), 50, rank});
+  }
+  return measures;
+}
+
+/// Each measure at the threshold of its namesake in `chosen`, if it has one.
+ScoresAtThresholds score_at(std::string origin, const std::vector<Score>& chosen, const std::vector<Measure>& measures,
+                            const Images& images, const Rule& rule) {
+  ScoresAtThresholds scores{std::move(origin)};
+  const auto parts = headline_parts(rule);
+  for (const auto& measure : measures) {
+    const auto namesake = std::ranges::find(chosen, measure.name, &Score::name);
+    if (namesake == chosen.end() || !namesake->threshold) continue;
+    scores.scores.push_back({measure.name, measure.at(*namesake->threshold, images, rule), namesake->threshold});
+    if (std::ranges::count(parts, measure.name) > 0) scores.localization += scores.scores.back().value;
+  }
+  scores.localization /= static_cast<double>(parts.size());
+  return scores;
+}
+
+void score_classes(const Images& images, const std::vector<Measure>& measures, Result& result) {
+  std::map<int, Images> by_label;
+  for (const auto* image : images) by_label[image->label].push_back(image);
+  double sum = 0;
+  int scored = 0;
+  for (const auto& [label, members] : by_label) {
+    const auto own = tally_of(members, result.rule).localization();
+    const auto shared = score_at("", result.scores, measures, members, result.rule).localization;
+    result.classes.push_back({label, std::ssize(members), own, shared});
+    sum += own.value_or(0);
+    scored += own ? 1 : 0;
+  }
+  if (!result.rule.has_masks) return;
+  result.scores.push_back({"mPxAP", sum / scored});
+  if (const auto left_out = std::ssize(by_label) - scored; left_out > 0) {
+    result.notes.push_back(fmt::format("mPxAP leaves out {} of the classes, which have no foreground pixel", left_out));
+  }
+}
+
+void rate_images(Result& result) {
+  const auto& rule = result.rule;
+  const double threshold = *result.find_score(rule.has_masks ? pixel_iou_name : known_label_name)->threshold;
+  result.quality_threshold = threshold;
+  for (auto& image : result.outcomes) {
+    image.quality = rule.has_masks ? Measure().at(threshold, {&image}, rule) : iou_at(image.evidence, threshold);
+  }
+}
+
+}  // namespace
+
+void check_given_thresholds(const EvalOptions& options, const Rule& rule) {
+  if (rule.has_masks && options.fixed_threshold) bin_at(*options.fixed_threshold, rule);
+  if (!options.thresholds_from) return;
+  const auto& other = *options.thresholds_from;
+  if (other.rule.has_masks != rule.has_masks || other.rule.all_contours != rule.all_contours) {
+    throw InputError("--thresholds_from is a result of {}, but this is {}; score both alike", other.metric,
+                     rule.name());
+  }
+  for (const auto& name : headline_parts(rule)) {
+    const auto* score = other.find_score(name);
+    if (score == nullptr || !score->threshold) {
+      throw InputError("--thresholds_from has no threshold for {}; use the same --iou_threshold_list for both", name);
+    }
+    if (rule.has_masks) bin_at(*score->threshold, rule);
+  }
+}
+
+void summarise(const Tally& tally, int ranks_known, const EvalOptions& options, Result& result) {
+  const auto& rule = result.rule;
+  const auto localization = tally.localization();
+  if (!localization) throw InputError("{} {} has no foreground pixel, so it has no PxAP", result.dataset, result.split);
+  result.localization = *localization;
+  if (rule.has_masks) {
+    result.counts["foreground"].assign(tally.foreground().begin(), tally.foreground().end());
+    result.counts["background"].assign(tally.background().begin(), tally.background().end());
+  } else {
+    for (const int iou : counted_ious(rule)) result.counts[std::to_string(iou)] = tally.correct(iou);
+  }
+  if (ranks_known > 0) {
+    result.classification = percent(std::ranges::count(result.outcomes, 1, &ImageOutcome::label_rank), result.images);
+  }
+
+  Images images;
+  for (const auto& image : result.outcomes) images.push_back(&image);
+  const auto measures = measures_of(rule, ranks_known);
+  for (const auto& measure : measures) result.scores.push_back(measure.best(tally, images, rule));
+  if (options.fixed_threshold) {
+    auto fixed = result.scores;
+    for (auto& score : fixed) score.threshold = options.fixed_threshold;
+    result.at_thresholds.push_back(score_at("fixed", fixed, measures, images, rule));
+  }
+  if (const auto& other = options.thresholds_from) {
+    result.at_thresholds.push_back(score_at(other->split, other->scores, measures, images, rule));
+    if (other->fingerprint == result.fingerprint)
+      result.notes.emplace_back("--thresholds_from is of these same images");
+    if (other->dataset != result.dataset) result.notes.push_back("--thresholds_from is a result on " + other->dataset);
+  }
+  score_classes(images, measures, result);
+  rate_images(result);
+}
+
+const Score* Result::find_score(const std::string& name) const {
+  const auto found = std::ranges::find(scores, name, &Score::name);
+  return found == scores.end() ? nullptr : &*found;
+}
+
+}  // namespace wsol
