@@ -1,0 +1,8 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Fuzz.cmake)
+
+add_library(wsol_fuzz_driver STATIC driver.cpp)
+target_include_directories(wsol_fuzz_driver PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(wsol_fuzz_driver PUBLIC wsol::core)
+wsol_configure_target(wsol_fuzz_driver)
+
+wsol_add_fuzz_test(npy SOURCES npy_fuzz.cpp ${PROJECT_SOURCE_DIR}/src/eval/npy.cpp)
