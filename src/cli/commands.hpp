@@ -4,12 +4,17 @@
 #include <string>
 
 #include "wsol/core/error.hpp"
+#include "wsol/core/flags.hpp"
 #include "wsol/dist/communicator.hpp"
 
 /// The commands of wsol_dist. Each takes the words after its name, and answers --help itself.
 namespace wsol {
 
+Status train_command(std::span<const std::string> arguments, const Communicator& world);
 Status evaluate_command(std::span<const std::string> arguments, const Communicator& world);
 Status compare_command(std::span<const std::string> arguments, const Communicator& world);
+
+/// The flags on the command line, over those in the file that --config names.
+Settings read_training_flags(const Flags& flags, std::span<const std::string> arguments);
 
 }  // namespace wsol

@@ -1,23 +1,97 @@
 #include "commands.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
+#include "wsol/data/hub.hpp"
 #include "wsol/eval/command.hpp"
+#include "wsol/methods/registry.hpp"
+#include "wsol/train/model_source.hpp"
 
 namespace wsol {
+namespace {
+
+/// The flags that name a model as the source of maps.
+struct ModelChoice {
+  fs::path checkpoint;
+  bool pretrained = false;
+  std::string pretrained_path;
+  std::string device = "auto";
+  ModelConfig network;
+
+  void add_flags(Flags& flags) {
+    flags.add("checkpoint", &checkpoint, "A checkpoint, which states its own network");
+    flags.add("pretrained", &pretrained, "The pretrained network as it is: resnet50 on ImageNet");
+    flags.add("pretrained_path", &pretrained_path, "Its weights: a safetensors file or a Hugging Face repository")
+        .default_text("timm/ARCHITECTURE.tv_in1k");
+    flags.add("device", &device, "Where the model runs").choices({"auto", "cpu", "cuda"});
+    network.add_flags(flags);
+  }
+};
+
+/// Takes the network from the checkpoint. Flags may repeat what it states, but not contradict it.
+void adopt_network(const Checkpoint& checkpoint, const Settings& given, ModelConfig& network) {
+  auto stored = model_config_of(checkpoint);
+  Flags stored_flags;
+  Flags asked_flags;
+  stored.add_flags(stored_flags);
+  network.add_flags(asked_flags);
+  for (const auto& [name, value] : stored_flags.values()) {
+    if (given.contains(name) && asked_flags.values().at(name) != value) {
+      throw InputError("--{} is {}, but {} was trained with {}", name, given.at(name), checkpoint.file.origin, value);
+    }
+  }
+  asked_flags.apply(stored_flags.values());
+}
+
+std::unique_ptr<MapSource> open_model(ModelChoice& model, const EvaluateCommand& command, const Settings& given,
+                                      const Communicator& world) {
+  if (given.contains("normalize") || given.contains("predictions")) {
+    throw InputError("--normalize and --predictions are for stored maps; a model supplies both itself");
+  }
+  const auto dataset = canonical_dataset_name(command.data);
+  const InferenceOptions options{choose_device(model.device, world), command.data.worker_threads()};
+  if (model.checkpoint.empty()) {
+    if (model.pretrained_path.empty()) model.pretrained_path = default_weights_repository(model.network.architecture);
+    return pretrained_source(model.network, model.pretrained_path, dataset, options, world);
+  }
+  auto checkpoint = as_checkpoint(read_safetensors(model.checkpoint, world));
+  adopt_network(checkpoint, given, model.network);
+  if (command.split == "val" && find_method(model.network.wsol_method).trains_on_truth) {
+    log::warn("{} trains on val, so this score includes images that it has seen", model.network.wsol_method);
+  }
+  return checkpoint_source(std::move(checkpoint), options);
+}
+
+}  // namespace
 
 Status evaluate_command(std::span<const std::string> arguments, const Communicator& world) {
   EvaluateCommand command;
+  ModelChoice model;
   Flags flags;
   command.add_flags(flags);
+  auto without_model = flags;
+  model.add_flags(flags);
   if (wants_help(arguments)) {
     log::info(
         "Usage: wsol_dist evaluate --dataset NAME --split val|test --output FILE.json\n"
-        "                          (--scoremap_root PATH | --baseline center)\n{}",
+        "         (--scoremap_root PATH | --checkpoint FILE | --baseline center | --pretrained TRUE)\n\n"
+        "  wsol_dist evaluate --dataset CUB --scoremap_root maps/ --output cub.json\n"
+        "  mpirun -np 4 wsol_dist evaluate --dataset CUB --checkpoint train_log/run/best_checkpoint.safetensors\n{}",
         flags.help());
     return Status::success;
   }
-  flags.apply(expand_box_v2_metric(flags.parse(arguments)));
-  command.run(*open_map_source(command.source), 0, flags.values(), world);
+  const auto given = expand_box_v2_metric(flags.parse(arguments));
+  flags.apply(given);
+  if (!given.contains("pretrained")) model.pretrained = !model.pretrained_path.empty();
+  if (int{command.source.names_a_source()} + int{!model.checkpoint.empty()} + int{model.pretrained} != 1) {
+    throw InputError("name one source of score maps: --scoremap_root, --checkpoint, --baseline center or --pretrained");
+  }
+  if (command.source.names_a_source()) {
+    // --architecture and --wsol_method still say, for reports, whose maps these are.
+    command.run(*open_map_source(command.source), 0, overlay(without_model.values(), given), world);
+  } else {
+    const auto source = open_model(model, command, given, world);
+    command.run(*source, model.network.crop_size, flags.values(), world);
+  }
   return Status::success;
 }
 

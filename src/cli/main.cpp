@@ -19,6 +19,7 @@ struct Command {
 };
 
 constexpr std::array commands = {
+    Command{"train", "Train, validate each epoch and test once (the default)", train_command},
     Command{"evaluate", "Score maps on val or test", evaluate_command},
     Command{"compare", "The paired difference of two results, with its interval", compare_command},
 };
@@ -32,15 +33,16 @@ Status dispatch(std::span<const std::string> arguments, const Communicator& worl
     log::info("{}", format_versions());
     return Status::success;
   }
+  if (first.starts_with("--") && first != "--help") return train_command(arguments, world);
   std::vector<std::string> names;
-  std::string usage = "Usage: [mpirun -np N] wsol_dist COMMAND [--flag value]...\n\n";
+  std::string usage = "Usage: [mpirun -np N] wsol_dist [COMMAND] [--flag value]...\n\n";
   for (const auto& command : commands) {
     names.emplace_back(command.name);
     usage += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
   if (!wants_help({&first, 1})) throw InputError("unknown command '{}'{}", first, suggestion(first, names));
-  log::info("{}\nwsol_dist COMMAND --help lists a command's flags, and --version the libraries' versions.", usage);
-  return Status::success;
+  log::info("{}\nwsol_dist COMMAND --help lists a command's flags, and --version the libraries' versions.\n", usage);
+  return arguments.empty() ? Status::bad_input : train_command(arguments, world);
 }
 
 }  // namespace

@@ -21,9 +21,10 @@ Classifier Classifier::convolution(const Scope& scope, std::int64_t channels, st
 }
 
 at::Tensor Classifier::logits(const at::Tensor& features) const {
-  // Averaged in the order of memory, which also gives the gradient the features' own layout.
+  // Both are read in the order of memory, so that their gradients have their own layout.
+  const auto matrix = weight_.dim() == 2 ? weight_ : weight_.permute({0, 2, 3, 1}).flatten(1);
   const auto average = features.permute({0, 2, 3, 1}).mean({1, 2});
-  return at::linear(widen(average), weight_.flatten(1), bias_);
+  return at::linear(widen(average), matrix, bias_);
 }
 
 at::Tensor Classifier::maps(const at::Tensor& features, const at::Tensor& labels) const {

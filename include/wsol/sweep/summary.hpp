@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wsol/core/settings.hpp"
+
+namespace wsol {
+
+struct TrialSummary {
+  std::int64_t index = 0;
+  /// "finished", "diverged", "out_of_memory", "halved" (stopped early by successive halving) or "pending".
+  std::string status;
+  std::string contest;                 ///< DATASET_ARCHITECTURE_METHOD: the trials that compete for one test.
+  Settings varied;                     ///< What the search chose.
+  int epochs = 0;                      ///< Trained so far.
+  std::optional<double> localization;  ///< On val, after the last of those.
+  std::optional<double> loss;          ///< In training, during the last of those.
+  bool is_winner = false;
+
+  /// The benchmark's rule: it diverged, or finished with a training loss above 2.
+  bool failed_to_converge() const { return status == "diverged" || (status == "finished" && loss > 2.0); }
+};
+
+struct SweepSummary {
+  std::vector<TrialSummary> trials;
+  /// The run folders of the winners, each with its test result, relative to the sweep's folder.
+  std::vector<std::filesystem::path> winners;
+  int halving_factor = 0;  ///< 0 if successive halving was not used.
+};
+
+/// Publishes trials.json and trials.csv in the sweep's folder.
+void write_sweep_summary(const std::filesystem::path& folder, const SweepSummary& summary);
+
+/// Nothing if `folder` has no trials.json.
+std::optional<SweepSummary> read_sweep_summary(const std::filesystem::path& folder);
+
+}  // namespace wsol

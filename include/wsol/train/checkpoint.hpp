@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "wsol/core/files.hpp"
+#include "wsol/core/settings.hpp"
+#include "wsol/dist/communicator.hpp"
+#include "wsol/models/safetensors.hpp"
+#include "wsol/train/history.hpp"
+
+namespace wsol {
+
+/// Tensors under this prefix are the optimiser's, and the rest are the network's.
+inline constexpr const char* momentum_prefix = "momentum.";
+
+/// How far a run has come.
+struct RunState {
+  int epochs_done = 0;
+  std::int64_t batches_done = 0;  ///< Of the next epoch.
+  double loss_sum = 0;            ///< Over the images of those batches.
+  std::string data_fingerprint;   ///< Of the training and val images.
+  History history;
+};
+
+struct Checkpoint {
+  Settings settings;
+  std::int64_t class_count = 0;
+  std::optional<RunState> state;  ///< Converted checkpoints have none.
+  Safetensors file;               ///< The tensors.
+};
+
+void write_checkpoint(const fs::path& path, const Checkpoint& checkpoint);
+
+/// The root reads the file and sends it to the others, which spares the file system and needs no shared one.
+/// All ranks throw the same InputError if it is missing or damaged. Collective.
+Safetensors read_safetensors(const fs::path& path, const Communicator& group);
+
+/// Reads the metadata. Throws an InputError if this is not a checkpoint, or one of a later format.
+Checkpoint as_checkpoint(Safetensors file);
+
+}  // namespace wsol

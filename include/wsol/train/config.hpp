@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "wsol/core/settings.hpp"
+#include "wsol/data/options.hpp"
+#include "wsol/eval/evaluate.hpp"
+#include "wsol/methods/model_config.hpp"
+
+namespace wsol {
+
+struct OptimiserOptions {
+  double lr = 0.001;
+  int lr_decay_frequency = 3;
+  double lr_classifier_ratio = 10;
+  double momentum = 0.9;
+  double weight_decay = 1e-4;
+};
+
+/// How a run is carried out. None of this changes its outcome beyond rounding, so it may differ on resuming.
+struct RunOptions {
+  std::filesystem::path log_root = "train_log/";
+  std::string experiment_name;
+  bool override_cache = false;
+  bool resume = false;
+  std::int64_t checkpoint_every_steps = 0;
+  double checkpoint_every_minutes = 15;  ///< Less loses less work to a crash, and costs more writing.
+  std::string device = "auto";
+  double timeout = 1800;  ///< Seconds. Must exceed the slowest step and the slowest write of a checkpoint.
+
+  void add_flags(Flags& flags);
+  std::filesystem::path folder() const { return log_root / experiment_name; }
+};
+
+/// A field for each training flag.
+struct TrainConfig {
+  DataOptions data;
+  int resize_size = 256;
+  bool proxy_training_set = false;
+  int num_val_sample_per_class = 0;
+
+  ModelConfig model;
+  bool pretrained = true;
+  std::string pretrained_path;
+
+  std::int64_t seed = 0;
+  int epochs = 10;
+  int batch_size = 32;
+  OptimiserOptions optimiser;
+  std::string precision = "auto";
+  bool sync_bn = true;
+  std::string eval_checkpoint_type = "last";
+
+  EvalOptions eval;
+  RunOptions run;
+
+  bool is_untuned = false;  ///< The learning rate was left out, and no preset was tuned for this case.
+
+  void add_flags(Flags& flags);
+  /// What config.ini holds: every flag but --resume and --override_cache, so that repeating a run deletes nothing.
+  Settings settings() const;
+};
+
+/// The flags `given`, with presets for those left out. Throws an InputError if they do not make sense together.
+TrainConfig resolve_config(const Settings& given);
+
+/// "--lr was 0.1 and is now 0.2" for each setting that differs and would change the outcome.
+std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now);
+
+}  // namespace wsol

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wsol {
+
+/// A line of metrics.jsonl. Scores are percentages.
+struct EpochRecord {
+  int epoch = 0;
+  std::string split;
+  std::optional<double> loss;
+  std::optional<double> classification;
+  std::optional<double> localization;
+};
+
+using History = std::vector<EpochRecord>;
+
+/// As metrics.jsonl.
+std::string format_history(const History& history);
+/// Errors name `origin`.
+History parse_history(std::string_view text, std::string_view origin);
+
+/// The earliest val record with the highest localization. There must be one.
+const EpochRecord& best_validation(const History& history);
+
+}  // namespace wsol

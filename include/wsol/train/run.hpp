@@ -1,0 +1,30 @@
+#pragma once
+
+#include "wsol/core/error.hpp"
+#include "wsol/dist/device.hpp"
+#include "wsol/train/config.hpp"
+#include "wsol/train/history.hpp"
+
+namespace wsol {
+
+/// Thrown on all ranks when the loss or a weight stops being finite. The last checkpoint is from before that.
+class Diverged : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Thrown on all ranks after a stop signal (stop_signal.hpp), once a checkpoint is written.
+class Stopped : public Error {
+ public:
+  explicit Stopped(const std::string& message) : Error(Status::stopped_early, message) {}
+};
+
+/// Starts or resumes the run in its folder, and trains until `last_epoch` is validated. Never opens the test split.
+/// Collective.
+History train(TrainConfig config, int last_epoch, const Device& device, const Communicator& group);
+
+/// Trains to the end, then tests once: resuming a run that has its result only reads it. The result is complete on the
+/// root. Collective.
+Result train_and_test(TrainConfig config, const Device& device, const Communicator& group);
+
+}  // namespace wsol

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+
+#include "wsol/core/folder_lock.hpp"
+#include "wsol/core/log.hpp"
+#include "wsol/train/checkpoint.hpp"
+#include "wsol/train/config.hpp"
+
+namespace wsol {
+
+/// The files of a run folder.
+namespace run_files {
+inline constexpr const char* config = "config.ini";
+inline constexpr const char* metrics = "metrics.jsonl";
+inline constexpr const char* log = "log.log";
+inline constexpr const char* last_checkpoint = "last_checkpoint.safetensors";
+inline constexpr const char* previous_checkpoint = "previous_checkpoint.safetensors";
+inline constexpr const char* best_checkpoint = "best_checkpoint.safetensors";
+inline constexpr const char* result = "result.json";
+inline constexpr const char* val_result = "val_result.json";
+inline constexpr const char* scoremaps = "scoremaps";
+}  // namespace run_files
+
+/// A run's folder, of which the group's root is the only writer. Member functions are collective unless they say not.
+class RunFolder {
+ public:
+  /// Takes the folder, changing nothing in it yet. Refuses one that another job is writing, one that holds something
+  /// other than a run, and an earlier run unless it is to be resumed or overridden.
+  RunFolder(const RunOptions& options, Communicator group);
+
+  /// Not collective.
+  fs::path operator/(const char* file) const { return path_ / file; }
+
+  /// With --resume, the latest undamaged checkpoint, if the run has any.
+  std::optional<Checkpoint> checkpoint_to_resume() const;
+  /// Removes the run that is overridden, and starts config.ini and the log. Call it once nothing can refuse the run.
+  void begin(const Settings& settings);
+
+  /// `make` is called on the root alone. The earlier last checkpoint becomes the previous one.
+  void save_last(const std::function<Checkpoint()>& make) const;
+  void save_best(const std::function<Checkpoint()>& make) const;
+  void save_history(const History& history) const;
+  /// Adds why the run ended to its log. Not collective.
+  void log_failure(const std::exception& exception);
+
+ private:
+  fs::path path_;
+  bool resumes_;
+  Communicator group_;
+  std::optional<FolderLock> lock_;
+  std::optional<log::FileCopy> log_;
+};
+
+}  // namespace wsol

@@ -1,0 +1,81 @@
+#include "wsol/sweep/summary.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "wsol/core/error.hpp"
+#include "wsol/core/files.hpp"
+#include "wsol/core/text.hpp"
+
+namespace wsol {
+namespace {
+
+using nlohmann::json;
+
+constexpr int format_version = 1;
+
+std::string format_csv(const std::vector<TrialSummary>& trials) {
+  std::set<std::string> varied;
+  for (const auto& trial : trials) {
+    for (const auto& [name, value] : trial.varied) varied.insert(name);
+  }
+  std::vector<std::string> row{"trial", "contest",   "status", "epochs_done", "val_localization",
+                               "loss",  "converged", "winner"};
+  row.insert(row.end(), varied.begin(), varied.end());
+  auto text = csv_line(row);
+  const auto cell = [](std::optional<double> value) { return value ? fmt::to_string(*value) : ""; };
+  for (const auto& trial : trials) {
+    const char* converged = trial.failed_to_converge() ? "FALSE" : trial.status == "finished" ? "TRUE" : "";
+    row = {fmt::to_string(trial.index), trial.contest,    trial.status, fmt::to_string(trial.epochs),
+           cell(trial.localization),    cell(trial.loss), converged,    trial.is_winner ? "TRUE" : "FALSE"};
+    for (const auto& name : varied) row.push_back(trial.varied.contains(name) ? trial.varied.at(name) : "");
+    text += csv_line(row);
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_sweep_summary(const fs::path& folder, const SweepSummary& summary) {
+  auto trials = json::array();
+  for (const auto& trial : summary.trials) {
+    auto& entry = trials.emplace_back(json{{"index", trial.index},
+                                           {"status", trial.status},
+                                           {"contest", trial.contest},
+                                           {"varied", trial.varied},
+                                           {"epochs", trial.epochs},
+                                           {"winner", trial.is_winner}});
+    if (trial.localization) entry["localization"] = *trial.localization;
+    if (trial.loss) entry["loss"] = *trial.loss;
+  }
+  const json file{{"format_version", format_version},
+                  {"halving_factor", summary.halving_factor},
+                  {"winners", summary.winners},
+                  {"trials", std::move(trials)}};
+  write_file(folder / "trials.csv", format_csv(summary.trials));
+  write_file(folder / "trials.json", file.dump(1) + '\n');
+}
+
+std::optional<SweepSummary> read_sweep_summary(const fs::path& folder) {
+  const auto path = folder / "trials.json";
+  if (!fs::is_regular_file(path)) return std::nullopt;
+  try {
+    const auto file = json::parse(read_text(path));
+    if (file.at("format_version") > format_version) throw InputError("{} is from a later wsol_dist; upgrade it", path);
+    SweepSummary summary;
+    file.at("winners").get_to(summary.winners);
+    file.at("halving_factor").get_to(summary.halving_factor);
+    for (const auto& entry : file.at("trials")) {
+      const auto figure = [&](const char* name) {
+        return entry.contains(name) ? std::optional(entry[name].get<double>()) : std::nullopt;
+      };
+      summary.trials.push_back({entry.at("index"), entry.at("status"), entry.at("contest"), entry.at("varied"),
+                                entry.at("epochs"), figure("localization"), figure("loss"), entry.at("winner")});
+    }
+    return summary;
+  } catch (const json::exception& error) {
+    throw InputError("{} is malformed: {}; running the sweep's command again rewrites it", path, error.what());
+  }
+}
+
+}  // namespace wsol

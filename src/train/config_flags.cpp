@@ -1,0 +1,60 @@
+#include "wsol/core/flags.hpp"
+#include "wsol/train/config.hpp"
+
+namespace wsol {
+
+void RunOptions::add_flags(Flags& flags) {
+  flags.section("Run");
+  flags.add("log_root", &log_root, "the folder of run folders");
+  flags.add("experiment_name", &experiment_name, "this run's folder").default_text("DATASET_ARCHITECTURE_METHOD");
+  flags.add("resume", &resume, "continue the run if there is one, and start it otherwise");
+  flags.add("override_cache", &override_cache, "replace an existing run, unless --resume is given too");
+  flags.add("checkpoint_every_steps", &checkpoint_every_steps, "also save after this many steps; 0 never").range(0);
+  flags.add("checkpoint_every_minutes", &checkpoint_every_minutes, "also save after this time; 0 never").range(0);
+  flags.add("device", &device, "where to compute").choices({"auto", "cpu", "cuda"});
+  flags.add("timeout", &timeout, "end the job if a rank is silent for this many seconds; 0 never").range(0, 1e7);
+}
+
+void TrainConfig::add_flags(Flags& flags) {
+  flags.section("Data");
+  data.add_flags(flags);
+  flags.add("resize_size", &resize_size, "training images are resized to this before the random crop").range(64, 2048);
+  flags.add("proxy_training_set", &proxy_training_set, "train on the proxy set, a tenth of each class");
+  flags.add("num_val_sample_per_class", &num_val_sample_per_class, "val images of each class; 0 takes all").range(0);
+  model.add_flags(flags);
+
+  flags.section("Training");
+  flags.add("pretrained", &pretrained, "start from ImageNet weights").default_text("TRUE, except for tiny");
+  flags.add("pretrained_path", &pretrained_path, "those weights: a safetensors file or a Hugging Face repository")
+      .default_text("timm/ARCHITECTURE.tv_in1k");
+  flags.add("seed", &seed, "with the batch size, this defines the experiment").range(0);
+  flags.add("epochs", &epochs, "passes over the training set").range(0).default_text("preset, or 10");
+  flags.add("batch_size", &batch_size, "the whole batch, over all ranks").range(1);
+  flags.add("lr", &optimiser.lr, "the learning rate").range(0).default_text("preset, or 0.001");
+  flags.add("lr_decay_frequency", &optimiser.lr_decay_frequency, "epoch e uses lr * 0.1 ^ floor(e / this)")
+      .range(1)
+      .default_text("preset, or 3");
+  flags.add("lr_classifier_ratio", &optimiser.lr_classifier_ratio, "the classifier's rate over lr").range(0);
+  flags.add("momentum", &optimiser.momentum, "Nesterov momentum").range(0, 1);
+  flags.add("weight_decay", &optimiser.weight_decay, "on every parameter").range(0).default_text("preset");
+  flags.add("precision", &precision, "of training; auto is bf16 where the hardware has it")
+      .choices({"auto", "fp32", "bf16"});
+  flags.add("sync_bn", &sync_bn, "batch statistics span all ranks; FALSE is faster, but the rank count then matters");
+  flags.add("eval_checkpoint_type", &eval_checkpoint_type, "the checkpoint to test").choices({"last", "best"});
+
+  flags.section("Scoring");
+  eval.add_flags(flags);
+  run.add_flags(flags);
+}
+
+Settings TrainConfig::settings() const {
+  auto copy = *this;
+  Flags flags;
+  copy.add_flags(flags);
+  auto values = flags.values();
+  values.erase("resume");
+  values.erase("override_cache");
+  return values;
+}
+
+}  // namespace wsol

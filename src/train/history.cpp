@@ -1,0 +1,53 @@
+#include "wsol/train/history.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "wsol/core/error.hpp"
+#include "wsol/core/text.hpp"
+
+namespace wsol {
+namespace {
+
+constexpr std::array figures{std::pair{"loss", &EpochRecord::loss},
+                             std::pair{"classification", &EpochRecord::classification},
+                             std::pair{"localization", &EpochRecord::localization}};
+
+}  // namespace
+
+std::string format_history(const History& history) {
+  std::string text;
+  for (const auto& record : history) {
+    nlohmann::ordered_json line{{"epoch", record.epoch}, {"split", record.split}};
+    for (const auto& [name, figure] : figures) {
+      if (record.*figure) line[name] = *(record.*figure);
+    }
+    text += line.dump() + '\n';
+  }
+  return text;
+}
+
+History parse_history(std::string_view text, std::string_view origin) {
+  History history;
+  try {
+    for (const auto& line : split_words(text, "\n")) {
+      const auto fields = nlohmann::ordered_json::parse(line);
+      EpochRecord record{fields.at("epoch").get<int>(), fields.at("split").get<std::string>()};
+      for (const auto& [name, figure] : figures) {
+        if (fields.contains(name)) record.*figure = fields[name].get<double>();
+      }
+      history.push_back(record);
+    }
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError("{}: record {} is malformed: {}", origin, history.size() + 1, error.what());
+  }
+  return history;
+}
+
+const EpochRecord& best_validation(const History& history) {
+  return *std::ranges::max_element(
+      history, {}, [](const EpochRecord& record) { return record.split == "val" ? *record.localization : -1; });
+}
+
+}  // namespace wsol

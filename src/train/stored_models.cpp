@@ -1,0 +1,86 @@
+#include "wsol/core/error.hpp"
+#include "wsol/core/flags.hpp"
+#include "wsol/core/log.hpp"
+#include "wsol/data/hub.hpp"
+#include "wsol/train/inputs.hpp"
+#include "wsol/train/model_source.hpp"
+
+namespace wsol {
+namespace {
+
+/// From those of `settings` that describe a network.
+ModelConfig model_config_from(const Settings& settings) {
+  ModelConfig config;
+  Flags flags;
+  config.add_flags(flags);
+  for (const auto& [name, value] : flags.values()) {
+    if (settings.contains(name)) flags.apply({{name, settings.at(name)}});
+  }
+  return config;
+}
+
+}  // namespace
+
+Safetensors read_pretrained(const std::string& source, const Communicator& group) {
+  const auto patient = group.with_timeout(0);  // A download takes as long as it takes.
+  fs::path path;
+  patient.on_root([&] { path = find_weights(source); });
+  return read_safetensors(path, patient);
+}
+
+ModelConfig model_config_of(const Checkpoint& checkpoint) {
+  for (const char* needed : {"architecture", "wsol_method", "large_feature_map"}) {
+    if (!checkpoint.settings.contains(needed))
+      throw InputError("{} does not state its {}", checkpoint.file.origin, needed);
+  }
+  return model_config_from(checkpoint.settings);
+}
+
+std::unique_ptr<MapSource> checkpoint_source(Checkpoint checkpoint, const InferenceOptions& options) {
+  const auto config = model_config_of(checkpoint);
+  const Settings description{{"checkpoint", fs::absolute(checkpoint.file.origin)}};
+  auto make_model = [=, stored = std::move(checkpoint)](const Split& split) {
+    const bool is_class_agnostic = find_method(config.wsol_method).trains_on_truth;
+    if (!is_class_agnostic && stored.class_count != split.class_count()) {
+      throw InputError("{} has {} classes, but {} has {}", stored.file.origin, stored.class_count, split.dataset(),
+                       split.class_count());
+    }
+    const auto trained_on = stored.settings.find("dataset_name");
+    if (trained_on != stored.settings.end() && trained_on->second != split.dataset()) {
+      log::warn("{} was trained on {}, not on {}", stored.file.origin, trained_on->second, split.dataset());
+    }
+    auto model = std::make_shared<Model>(config, classes_of(split), 0, torch_device(options.device));
+    load_weights(model->weights, stored.file, "", {momentum_prefix});
+    return model;
+  };
+  return model_source(std::move(make_model), config.crop_size, options, description);
+}
+
+std::unique_ptr<MapSource> pretrained_source(ModelConfig config, const std::string& weights, const std::string& dataset,
+                                             const InferenceOptions& options, const Communicator& group) {
+  const auto model =
+      std::make_shared<Model>(config, Classes{1000, dataset == "ILSVRC"}, 0, torch_device(options.device));
+  for (const auto& weight : model->weights) {
+    if (!weight.pretrained_name.empty()) continue;
+    throw InputError(
+        "pretrained weights do not cover {} in {} {} for {}, so its maps would be random. Only resnet50's "
+        "classifier for ImageNet is pretrained; train, then evaluate the --checkpoint",
+        weight.name, config.architecture, config.wsol_method, dataset);
+  }
+  load_pretrained(model->weights, read_pretrained(weights, group));
+
+  Flags flags;
+  config.add_flags(flags);
+  const auto location = fs::exists(weights) ? fs::absolute(weights).string() : weights;
+  return model_source([model](const Split&) { return model; }, config.crop_size, options,
+                      overlay({{"pretrained", "TRUE"}, {"pretrained_path", location}}, flags.values()));
+}
+
+std::unique_ptr<MapSource> reopen_model_source(const Settings& description, const std::string& dataset) {
+  if (description.contains("checkpoint")) {
+    return checkpoint_source(as_checkpoint(read_safetensors(description.at("checkpoint"), {})), {});
+  }
+  return pretrained_source(model_config_from(description), description.at("pretrained_path"), dataset, {}, {});
+}
+
+}  // namespace wsol

@@ -1,0 +1,104 @@
+#include "trainer.hpp"
+
+#include <ATen/ATen.h>
+
+#include <cmath>
+
+#include "wsol/dist/stop_signal.hpp"
+#include "wsol/train/inputs.hpp"
+#include "wsol/train/model_source.hpp"
+#include "wsol/train/run.hpp"
+
+namespace wsol {
+
+Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const std::optional<Checkpoint>& resumed,
+                 const RunFolder& folder, const Device& device, const Communicator& group)
+    : config_(config),
+      data_(data),
+      folder_(folder),
+      device_(device),
+      group_(group),
+      learner_(
+          std::make_shared<Learner>(config, classes_of(data.train), torch_device(device), TensorGroup(group, device))) {
+  state_.data_fingerprint = fmt::format("{:016x}{:016x}", data.train.fingerprint(), data.val.fingerprint());
+  if (resumed) {
+    if (resumed->state->data_fingerprint != state_.data_fingerprint) {
+      throw InputError("cannot resume {}: the train or val lists have changed since", config.run.folder());
+    }
+    load_weights(learner_->model.weights, resumed->file, "", {momentum_prefix});
+    load_weights(learner_->optimiser.momenta(), resumed->file, momentum_prefix);
+    state_ = *resumed->state;
+    log::info("Resuming after epoch {} and {} more steps", state_.epochs_done, state_.batches_done);
+  } else if (config.pretrained) {
+    load_pretrained(learner_->model.weights, read_pretrained(config.pretrained_path, group));
+  }
+}
+
+History Trainer::train_until(int last_epoch) {
+  if (state_.history.empty()) finish_epoch(0);
+  for (int epoch = state_.epochs_done + 1; epoch <= last_epoch; ++epoch) {
+    train_epoch(epoch);
+    finish_epoch(epoch);
+  }
+  return state_.history;
+}
+
+void Trainer::train_epoch(int epoch) {
+  constexpr std::size_t steps_between_loss_checks = 50;
+  const LoaderOptions sizes{config_.resize_size, config_.model.crop_size, config_.data.worker_threads()};
+  const EpochPlan plan(
+      {learner_->pass.seed, data_.train.size(), config_.batch_size, sizes.resize_size - sizes.crop_size}, epoch);
+  const auto first = state_.batches_done;
+  const auto views = [&](std::int64_t index) { return plan.views(first + index, plan.share(first + index, group_)); };
+  Loader loader(data_.train, plan.batch_count() - first, views, sizes);
+  const auto options =
+      at::device(torch_device(device_)).dtype(config_.precision == "bf16" ? at::kBFloat16 : at::kFloat);
+  const bool needs_truth = find_method(config_.model.wsol_method).trains_on_truth;
+
+  const auto images_earlier = std::min(first * config_.batch_size, data_.train.size());
+  Progress progress(fmt::format("Epoch {}/{}", epoch, config_.epochs), data_.train.size(), "images", images_earlier);
+  const Stopwatch elapsed;
+  const double waited_earlier = group_.seconds_waited();
+  while (const auto batch = loader.next()) {
+    const auto share = plan.share(state_.batches_done, group_);
+    const auto inputs = make_inputs(data_.train, *batch, sizes, options, needs_truth);
+    recent_losses_.push_back(learner_->step(inputs, share, plan.step(state_.batches_done), epoch) * share.batch_size);
+    ++state_.batches_done;
+    progress.advance(share.batch_size);
+    if (recent_losses_.size() == steps_between_loss_checks) collect_losses();
+    save_or_stop_if_due(plan.step(state_.batches_done));
+  }
+  collect_losses();
+
+  const double loss = state_.loss_sum / static_cast<double>(data_.train.size());
+  state_.history.push_back({.epoch = epoch, .split = "train", .loss = loss});
+  std::array waits{loader.seconds_waited(), group_.seconds_waited() - waited_earlier};
+  group_.all_reduce(waits);
+  const double percent = 100 / (elapsed.seconds() * group_.size());
+  log::info("Epoch {}/{}  train  loss {:.4f}  lr {:.3g}  {:.1f} images/s  waiting: data {:.0f}%, communication {:.0f}%",
+            epoch, config_.epochs, loss, learning_rate(config_.optimiser, epoch),
+            static_cast<double>(data_.train.size() - images_earlier) / elapsed.seconds(), waits[0] * percent,
+            waits[1] * percent);
+}
+
+void Trainer::finish_epoch(int epoch) {
+  settle_weights();
+  auto options = config_.eval;
+  options.bootstrap_resamples = 0;
+  options.save_scoremaps.clear();
+  const auto model = [&](const Split&) { return std::shared_ptr<const Model>(learner_, &learner_->model); };
+  const auto source = model_source(model, config_.model.crop_size, {device_, config_.data.worker_threads()});
+  const auto result = evaluate(data_.val, *source, options, group_);
+  log::info("Epoch {}/{}  val    {} {:.2f}{}", epoch, config_.epochs, result.metric, result.localization,
+            result.classification ? fmt::format("  classification {:.2f}", *result.classification) : "");
+
+  state_.history.push_back({epoch, "val", std::nullopt, result.classification, result.localization});
+  state_ = {.epochs_done = epoch, .data_fingerprint = state_.data_fingerprint, .history = state_.history};
+  // The last checkpoint goes last: until it is there, a resumed run does all of this again.
+  if (best_validation(state_.history).epoch == epoch) folder_.save_best([&] { return snapshot(false); });
+  folder_.save_history(state_.history);
+  save();
+  if (group_.any(stop_was_signalled())) stop();
+}
+
+}  // namespace wsol

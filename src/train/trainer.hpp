@@ -1,0 +1,42 @@
+#pragma once
+
+#include "wsol/core/progress.hpp"
+#include "wsol/train/learner.hpp"
+#include "wsol/train/run_folder.hpp"
+#include "wsol/train/training_data.hpp"
+
+namespace wsol {
+
+/// The training loop. Every member function is collective.
+class Trainer {
+ public:
+  /// Starts from `resumed` if there is one, and otherwise from pretrained or seeded weights.
+  Trainer(const TrainConfig& config, const TrainingData& data, const std::optional<Checkpoint>& resumed,
+          const RunFolder& folder, const Device& device, const Communicator& group);
+
+  History train_until(int last_epoch);
+
+ private:
+  void train_epoch(int epoch);
+  void finish_epoch(int epoch);
+  /// Brings the recent steps' losses from the device, which waits for it. Throws Diverged.
+  void collect_losses();
+  /// Makes the weights fit to evaluate or save. Throws Diverged.
+  void settle_weights() const;
+  void save_or_stop_if_due(std::int64_t steps_done);
+  void save();
+  [[noreturn]] void stop() const;
+  Checkpoint snapshot(bool with_optimiser) const;
+
+  const TrainConfig& config_;
+  const TrainingData& data_;
+  const RunFolder& folder_;
+  Device device_;
+  Communicator group_;
+  std::shared_ptr<Learner> learner_;
+  RunState state_;
+  std::vector<at::Tensor> recent_losses_;  ///< Each multiplied by its batch's size.
+  Stopwatch since_save_;
+};
+
+}  // namespace wsol
