@@ -7,6 +7,7 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
 #include "wsol/core/log.hpp"
+#include "wsol/core/random.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/data/benchmark.hpp"
 #include "wsol/data/draw.hpp"
@@ -92,8 +93,10 @@ void write_contact_sheet(const Split& split, int images, const fs::path& path) {
   const auto count = std::min<std::int64_t>(images, split.size());
   std::vector<Picture> pictures;
   std::vector<std::string> captions;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const auto image = i * split.size() / count;
+  auto drawn = RandomStream(0, "contact sheet").permutation(split.size());
+  drawn.resize(count);
+  std::ranges::sort(drawn);
+  for (const auto image : drawn) {
     draw_truth(pictures.emplace_back(read_picture(split, image)), split, image);
     const auto id = split.id(image);
     captions.push_back(
@@ -110,7 +113,7 @@ void info_command(Invocation& call) {
   int sheet_images = 24;
   call.flags.add("contact_sheet", &sheet,
                  "draw images of --split, or else of the last split, with their truth in this .png or .jpg");
-  call.flags.add("sheet_images", &sheet_images, "how many, evenly spaced over the split").range(1, 1000);
+  call.flags.add("sheet_images", &sheet_images, "how many, drawn at random").range(1, 1000);
   if (!call.parse()) return;
   const auto splits = call.splits();
   call.world.on_root([&] {

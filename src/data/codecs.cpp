@@ -1,7 +1,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "jpeg.hpp"
+#include "decoders.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/data/image.hpp"
 
@@ -26,8 +26,8 @@ cv::Mat decode_with_opencv(std::string_view bytes, std::string_view origin, int 
 Image decode_image(std::string_view bytes, std::string_view origin) {
   Image image{read_image_size(bytes, origin)};
   image.pixels.resize(std::size_t{1} * image.size.width * image.size.height);
-  if (is_jpeg(bytes)) {
-    decode_jpeg(bytes, origin, image);
+  if (is_jpeg(bytes) || bytes.starts_with("\x89PNG")) {
+    (is_jpeg(bytes) ? decode_jpeg : decode_png)(bytes, origin, image);
     return image;
   }
   const auto bgr = decode_with_opencv(bytes, origin, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);

@@ -1,4 +1,4 @@
-#include "jpeg.hpp"
+#include "decoders.hpp"
 
 #include <array>
 #include <csetjmp>

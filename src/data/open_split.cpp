@@ -23,11 +23,13 @@ bool is_current(const SplitLocation& location, const ShardIndex& index, bool nee
     const auto now = location.read_lists();  // They may only have been saved differently.
     if (now.lists_digest != index.lists_digest || now.class_count != index.class_count) return false;
   }
-  const auto differ = [](std::uint64_t then, std::uint64_t now) { return then != 0 && now != 0 && then != now; };
+  const auto differ = [](std::uint64_t then, std::uint64_t now) { return now != 0 && then != now; };
   for (std::int64_t shard = 0; shard < std::ssize(index.shards); ++shard) {
+    // Unpacking a benchmark's archive after it was packed is no reason to pack its images again.
     if (!fs::exists(location.shards / index.shard_name(shard)) ||
         differ(index.shards[shard].mask_stamp, location.mask_stamp(index, shard)) ||
-        (needs_images && differ(index.shards[shard].image_stamp, location.image_stamp(index, shard)))) {
+        (needs_images && index.shards[shard].image_stamp != 0 &&
+         differ(index.shards[shard].image_stamp, location.image_stamp(index, shard)))) {
       return false;
     }
   }

@@ -59,6 +59,10 @@ std::string canonical_dataset_name(const DataOptions& options) {
   if (std::ranges::count(known, wanted) > 0) return wanted;
   if (const auto match = std::ranges::find(known, lowercase(wanted), lowercase); match != known.end()) return *match;
   if (wanted.empty()) throw InputError("--dataset is needed; there are {}", fmt::join(known, ", "));
+  if (is_contained(wanted) && fs::is_directory(options.data_root / wanted)) {
+    throw InputError("{} has no lists under {}; check --metadata_root, or make them with: wsol_data lists --dataset {}",
+                     options.data_root / wanted, options.metadata_root, wanted);
+  }
   throw InputError("unknown dataset '{}': it has no lists under {} and no shards under {}; there are {}{}", wanted,
                    options.metadata_root, options.shard_root, fmt::join(known, ", "), suggestion(wanted, known));
 }

@@ -94,12 +94,22 @@ void publish_index(const SplitLocation& location, ShardIndex& index) {
   write_index(index_path(location.shards, index.storage), index);
 }
 
-/// Shards stay, because a job that is running may be reading them.
-void remove_leftovers(const SplitLocation& location, std::uint64_t lists_digest) {
+/// Covers what the indexes of all storages have in common.
+std::uint64_t truth_digest(const ShardIndex& index) {
+  return Digest().add(index.lists_digest).add(index.class_count).add_all(index.mask_checksums).value();
+}
+
+/// An outdated index of another storage would be taken for the split once the lists or masks are gone. Its shards
+/// stay, because a job that is running may be reading them.
+void remove_leftovers(const SplitLocation& location, const Storage& packed, std::uint64_t truth) {
   std::error_code gone;  // Another job may be doing the same.
   for (const auto& path : find_indexes(location.shards)) {
-    // An index of other lists must not be taken for the split once the lists are gone.
-    if (Hdf5File(path, Hdf5File::Mode::read).attribute("lists_digest") != lists_digest) fs::remove(path, gone);
+    try {
+      if (path != index_path(location.shards, packed) && truth_digest(read_index(path)) != truth)
+        fs::remove(path, gone);
+    } catch (const InputError& error) {
+      log::warn("{}", error.what());
+    }
   }
   const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(24);
   for (const fs::path& path : fs::directory_iterator(location.shards)) {
@@ -139,7 +149,8 @@ void pack_split(const SplitLocation& location, const Storage& storage, const Com
   group.on_root([&] {
     if (!faults.empty()) report_faults(location, index, faults);
     publish_index(location, index);
-    remove_leftovers(location, index.lists_digest);
+    const auto truth = truth_digest(std::exchange(index, {}));
+    remove_leftovers(location, storage, truth);
   });
 }
 

@@ -45,7 +45,9 @@ void read_checked(const fs::path& path, Read read) {
     read(file);
   } catch (const Error&) {
     throw;
-  } catch (const std::runtime_error& error) {
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
     throw InputError("{} is damaged ({}); {}", path, error.what(), damage_remedy);
   }
 }

@@ -25,6 +25,16 @@ std::vector<ArchiveDescriptor> archive_descriptors(const SplitLocation& location
   return found;
 }
 
+/// Stands for files that are not in their folder. The benchmarks' archives never change, but a user's may.
+std::uint64_t archive_stamp(const SplitLocation& location) {
+  if (location.benchmark != nullptr) return 0;
+  Digest digest;
+  for (const auto& archive : location.archives()) {
+    digest.add(fs::file_size(archive.path)).add(fs::last_write_time(archive.path).time_since_epoch().count());
+  }
+  return digest.value();
+}
+
 }  // namespace
 
 SplitLocation::SplitLocation(DataOptions data_options, std::string split_name)
@@ -92,7 +102,7 @@ std::uint64_t SplitLocation::image_stamp(const ShardIndex& index, std::int64_t s
   end = std::min(end, image + (files_in_split / std::ssize(index.shards)));
   Digest digest;
   for (struct stat status{}; image < end; ++image) {
-    if (::stat((images / index.lists.ids[image]).c_str(), &status) != 0) return 0;
+    if (::stat((images / index.lists.ids[image]).c_str(), &status) != 0) return archive_stamp(*this);
     digest.add(status.st_size);
   }
   return digest.value();
@@ -105,7 +115,7 @@ std::uint64_t SplitLocation::mask_stamp(const ShardIndex& index, std::int64_t sh
   for (auto item = index.lists.truth_of(first).first; item < index.lists.truth_of(end - 1).second; ++item) {
     if (index.lists.mask_paths[item].empty()) continue;
     struct stat status{};
-    if (::stat((masks / index.lists.mask_paths[item]).c_str(), &status) != 0) return 0;
+    if (::stat((masks / index.lists.mask_paths[item]).c_str(), &status) != 0) return archive_stamp(*this);
     digest.add(status.st_size).add(status.st_mtim.tv_sec).add(status.st_mtim.tv_nsec);
   }
   return digest.value();

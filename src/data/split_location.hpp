@@ -38,9 +38,9 @@ struct SplitLocation {
   /// Changes whenever read_lists might.
   std::uint64_t list_files_digest() const;
   /// The sizes of the shard's image files. In a large split, where asking about all would take minutes, of its first
-  /// few. 0 if any is absent.
+  /// few. If any is absent, the stamp is of the archives, or else 0.
   std::uint64_t image_stamp(const ShardIndex& index, std::int64_t shard) const;
-  /// The sizes and times of all the shard's mask files. 0 if any is absent.
+  /// The sizes and times of all the shard's mask files, likewise.
   std::uint64_t mask_stamp(const ShardIndex& index, std::int64_t shard) const;
 };
 

@@ -1,0 +1,121 @@
+#include "data/fixtures.hpp"
+#include "wsol/data/draw.hpp"
+#include "wsol/data/lists.hpp"
+
+namespace wsol::test {
+namespace {
+
+using ::testing::ContainsRegex;
+
+class Commands : public ::testing::Test {
+ protected:
+  std::string succeeds(const std::string& command) const { return run_ok(folder.path(), command); }
+  std::string refuses(const std::string& command) const {
+    const auto [status, output] = run(folder.path(), command);
+    EXPECT_EQ(status, 2) << output;
+    return output;
+  }
+  SplitLists listed(const std::string& split) const { return read_lists(folder / "metadata/Mine" / split, 9, false); }
+  void add_image(const std::string& id) const { write_file(folder / "dataset/Mine" / id, flat_image({40, 30}, 0)); }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(Commands, DemoPackInfoVerifyAndPrune) {
+  succeeds("wsol_data demo --train_images 9 --val_images 4 --test_images 8 && wsol_data pack --dataset shapesmasks");
+  EXPECT_THAT(succeeds("wsol_data info --dataset ShapesMasks"),
+              ContainsRegex("train +9 +4 +2-3 .*none +no +1 original"));
+  EXPECT_THAT(refuses("wsol_data verify --dataset Shapes"), HasSubstr("there are no shards"));
+  EXPECT_EQ(occurrences(succeeds("wsol_data verify --dataset ShapesMasks"), "every checksum is right"), 3);
+  const auto shard = files_in(folder / "shards/ShapesMasks/val").front();
+  flip_byte(shard, fs::file_size(shard) - 20'000);
+  EXPECT_THAT(refuses("mpirun -np 2 wsol_data verify --dataset ShapesMasks"),
+              HasSubstr(shard.filename().string() + " is damaged: the checksum of val/3/00003.jpg"));
+
+  replace_in_file(folder / "metadata/ShapesMasks/val/class_labels.txt", ",0", ",1");
+  EXPECT_THAT(succeeds("wsol_data pack --dataset ShapesMasks"), HasSubstr("1 unused file"));
+  EXPECT_TRUE(fs::exists(shard));
+  succeeds("wsol_data pack --dataset ShapesMasks --prune && wsol_data verify --dataset ShapesMasks");
+  EXPECT_FALSE(fs::exists(shard));
+}
+
+TEST_F(Commands, TheContactSheetsBoxHoldsTheShape) {
+  const auto options = small_shapes(folder.path());
+  succeeds(
+      "head -n 1 metadata/Shapes/val/image_ids.txt > ids && mv ids metadata/Shapes/val/image_ids.txt\n"
+      "wsol_data info --dataset Shapes --split val --contact_sheet sheet.png");
+  const auto sheet = decode_image(read_file(folder / "sheet.png"), "");
+  const auto at = [&](int x, int y) {
+    const auto* rgb = reinterpret_cast<const std::uint8_t*>(&sheet.pixels[((y + 4) * sheet.size.width) + x + 4]);
+    return Rgb{rgb[0], rgb[1], rgb[2]};
+  };
+  const auto box = open_split(options, {"val"}, {}).boxes(0).front();
+  EXPECT_EQ(at(box.x0, box.y0), truth_colour);
+  const auto middle = at((box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2);
+  EXPECT_GT(middle[0], 2 * middle[1]);  // Class 0 is red.
+}
+
+TEST_F(Commands, PackReportsTheBadImagesOfAllSplitsAtOnce) {
+  small_shapes(folder.path());
+  EXPECT_THAT(
+      refuses(
+          "rm -r dataset/Shapes/train dataset/Shapes/test/0/00004.jpg; mpirun -np 2 wsol_data pack --dataset Shapes"),
+      AllOf(HasSubstr("train: 30 bad files"), HasSubstr("and 10 more"), HasSubstr("00004.jpg is missing")));
+  EXPECT_EQ(occurrences(read_file(folder / "shards/Shapes/train/bad_files.txt"), "is missing"), 30);
+}
+
+TEST_F(Commands, PackingGoesOnAfterAKill) {
+  generate_shapes(roots_in(folder.path()), {.train_images = 400, .val_images = 0, .test_images = 0, .image_side = 16});
+  const auto output = succeeds(R"(set -e; shopt -s nullglob
+      pack="wsol_data pack --dataset Shapes --storage resized --images_per_shard 4 --workers 1"
+      $pack & until found=(shards/*/*/002*.h5); ((${#found[@]})); do :; done
+      kill -KILL $!; wait || true
+      ! test -e shards/Shapes/train/index-resized256.h5 || exit 1
+      $pack --prune; $pack --shard_root whole > /dev/null; diff -r shards whole)");
+  EXPECT_THAT(output, ContainsRegex(", [0-9]{1,2} of 100 shards to write"));
+}
+
+TEST_F(Commands, ListsFromClassFoldersAndCoco) {
+  std::string images;
+  std::string boxes;
+  for (int image = 0; image < 20; ++image) {
+    add_image(fmt::format("{}/{}.png", image < 10 ? "sea_lion" : "cat", image));
+    images += fmt::format(R"({{"id": {0}, "file_name": "export/{0}.png", "width": 40, "height": 30}},)", image);
+    for (const auto* box : {R"(7, "bbox": [1.4, 2.6, 10, 40])", R"(8, "bbox": [5, 6, 7, 8])", R"(8, "iscrowd": 1)"}) {
+      boxes += fmt::format(R"({{"image_id": {}, "category_id": {}}},)", image, box);
+    }
+  }
+  images.pop_back();
+  boxes.pop_back();
+  write_file(folder / "coco.json", fmt::format(R"({{"images": [{}], "annotations": [{}], "categories":
+      [{{"id": 7, "name": "Sea Lion"}}, {{"id": 8, "name": "cat"}}]}})",
+                                               images, boxes));
+  write_file(folder / "dataset/Mine/cat/._10.png", "left by a Mac");
+  succeeds("wsol_data lists --dataset Mine --boxes coco.json && wsol_data pack --dataset Mine");
+  EXPECT_EQ(read_file(folder / "metadata/Mine/class_names.txt"), "cat\nsea_lion\n");
+  EXPECT_EQ(listed("train").size(), 14);
+  EXPECT_THAT(listed("test").labels, ElementsAre(0, 0, 1, 1));
+  EXPECT_THAT(listed("val").boxes, ElementsAre(Box{5, 6, 12, 14}, Box{1, 3, 11, 30}));
+  EXPECT_EQ(succeeds("cat metadata/Mine/*/image_ids.txt | sort -u | wc -l"), "20\n");
+  EXPECT_THAT(refuses("wsol_data lists --dataset Mine"), HasSubstr("--overwrite"));
+}
+
+TEST_F(Commands, ListsFromSplitFoldersAndVoc) {
+  for (const char* id : {"train/a/1.jpg", "train/b/2.jpg", "Validation/b/3,x.JPG"}) add_image(id);
+  const std::string xml =
+      "<annotation><size><width>40</width><height>30</height></size><object><name>thing</name><bndbox>"
+      "<xmin> 3 </xmin><ymin>4.0</ymin><xmax>20</xmax><ymax>25</ymax></bndbox></object></annotation>";
+  const std::string command = "wsol_data lists --dataset Mine --boxes voc --overwrite";
+  write_file(folder / "voc/1.xml", xml);
+  EXPECT_THAT(refuses(command), HasSubstr("Validation/b/3,x.JPG has no box"));
+  write_file(folder / "voc/3,x.xml", xml);
+  succeeds(command);
+  EXPECT_THAT(listed("val").labels, ElementsAre(1));
+  EXPECT_THAT(listed("val").boxes, ElementsAre(Box{3, 4, 20, 25}));
+  replace_in_file(folder / "voc/1.xml", ">40<", ">80<");
+  add_image("train/a/3,x.jpg");
+  EXPECT_THAT(refuses(command), AllOf(HasSubstr("1.xml says 80x30"), HasSubstr("is ambiguous")));
+}
+
+}  // namespace
+}  // namespace wsol::test
