@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "vector_loops.hpp"
 
@@ -49,7 +50,7 @@ int Basins::add_basin(Summit summit) {
   return static_cast<int>(summits.size()) - 1;
 }
 
-inline void Basins::add_link(int one, int other, int level) {
+[[gnu::always_inline]] inline void Basins::add_link(int one, int other, int level) {
   if (one == other) return;
   // Neighbours touch in row after row, and only the highest touch matters.
   auto& latest = links[latest_link_[one]];
@@ -70,13 +71,13 @@ void Basins::divide(const Relief& relief, Side side) {
   auto* next_segment = segments_.data();
   const Segment* segments_above = nullptr;
   std::array<int, most_peaks> basin_of;
+  basin_of.fill(no_basin);
   std::array<Link, most_peaks> unsettled;  // From a basin to a segment, whose own basin may not be known yet.
 
   const int first_line = side == Side::foreground ? 0 : 1;
   for (int line = first_line; line < Relief::line_count; line += 2) {
     const Peaks here(relief, line, side);
     const auto row = static_cast<std::uint8_t>(line / 2);
-    std::fill_n(basin_of.begin(), here.count(), no_basin);
     int unsettled_count = 0;
     if (line != first_line) {
       const Peaks above(relief, line - 2, side);
@@ -96,15 +97,22 @@ void Basins::divide(const Relief& relief, Side side) {
       }
     }
     segments_above = next_segment;
-    for (int peak = 0; peak < here.count(); ++peak) {
-      if (basin_of[peak] == no_basin) basin_of[peak] = add_basin({here.level(peak), here.column(peak), row});
-      auto& highest = profiles[basin_of[peak]].highest[Profile::first_row + row];
-      highest = std::max(highest, here.level(peak));
-      *next_segment++ = Segment(line, basin_of[peak], here.first(peak), here.last(peak));
-      if (peak > 0) add_link(basin_of[peak - 1], basin_of[peak], here.level_at(here.first(peak)));
+    for (int peak = 0, on_left = no_basin; peak < here.count(); ++peak) {
+      const auto level = here.level(peak);
+      const auto first = here.first(peak);
+      const auto last = here.last(peak);
+      const auto valley = here.level_at(first);
+      int basin = std::exchange(basin_of[peak], no_basin);
+      if (basin == no_basin) basin = add_basin({level, here.column(peak), row});
+      auto& highest = profiles[basin].highest[Profile::first_row + row];
+      highest = std::max(highest, level);
+      *next_segment++ = Segment(line, basin, first, last);
+      if (peak > 0) add_link(on_left, basin, valley);
+      on_left = basin;
     }
-    for (int i = 0; i < unsettled_count; ++i)
-      add_link(unsettled[i].one, basin_of[unsettled[i].other], unsettled[i].level);
+    for (int i = 0; i < unsettled_count; ++i) {
+      add_link(unsettled[i].one, segments_above[unsettled[i].other].basin, unsettled[i].level);
+    }
   }
   vector_loops::raise_columns(relief, side, {segments_.data(), next_segment}, profiles.data());
 }

@@ -8,6 +8,7 @@
   (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "vector_loops.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -69,30 +70,41 @@ HWY_INLINE void find_turns(const std::uint8_t* line, Relief::Turns& turns) {
   turns.count = static_cast<int>(next - turns.columns.data());
 }
 
+/// Returns which lanes held only scores.
+HWY_INLINE auto quantise(const double* scores, const double* wanted_later, std::uint8_t* row) {
+  auto valid = is_score(hn::Zero(doubles));
+#pragma GCC unroll 4
+  for (int x = 0; x < map_side; x += double_lanes) {
+    hwy::Prefetch(wanted_later + x);
+    const auto values = hn::LoadU(doubles, scores + x);
+    valid = hn::And(valid, is_score(values));
+    const auto levels = hn::DemoteInRangeTo(ints, hn::Mul(values, hn::Set(doubles, 255)));
+    hn::StoreU(hn::TruncateTo(few_bytes, hn::BitCast(hn::RebindToUnsigned<decltype(ints)>(), levels)), few_bytes, row + x);
+  }
+  return valid;
+}
+
 bool build_relief(const double* scores, Relief& relief) {
   auto valid = is_score(hn::Zero(doubles));
-  for (int y = 0; y < map_side; ++y, scores += map_side) {
-    auto* row = relief.line((2 * y) + 1);
-    for (int x = 0; x < map_side; x += double_lanes) {
-      const auto values = hn::LoadU(doubles, scores + x);
-      valid = hn::And(valid, is_score(values));
-      const auto levels = hn::DemoteInRangeTo(ints, hn::Mul(values, hn::Set(doubles, 255)));
-      hn::StoreU(hn::DemoteTo(few_bytes, levels), few_bytes, row + x);
-    }
-  }
-  if (!hn::AllTrue(doubles, valid)) return false;
   auto peak = hn::Zero(bytes);
-  for (int line = 0; line < Relief::line_count; line += 2) {
-    for (int x = 0; x < map_side; x += byte_lanes) {
-      const auto higher =
-          hn::Max(hn::Load(bytes, relief.line(line - 1) + x), hn::Load(bytes, relief.line(line + 1) + x));
-      hn::Store(higher, bytes, relief.line(line) + x);
-      peak = hn::Max(peak, higher);
+  // One loop, so that waiting for the map to arrive from memory overlaps the rest. Each stage lags the one before it,
+  // whose stores it would otherwise wait for.
+  for (int y = 0; y < map_side + 3; ++y) {
+    if (y < map_side) {
+      const int later = std::min(y + 2, map_side - 1);
+      valid = hn::And(valid, quantise(scores + (y * map_side), scores + (later * map_side), relief.line((2 * y) + 1)));
     }
+    if (const int line = 2 * (y - 1); line >= 0 && line < Relief::line_count) {
+      for (int x = 0; x < map_side; x += byte_lanes) {
+        const auto higher = hn::Max(hn::Load(bytes, relief.line(line - 1) + x), hn::Load(bytes, relief.line(line + 1) + x));
+        hn::Store(higher, bytes, relief.line(line) + x);
+        peak = hn::Max(peak, higher);
+      }
+    }
+    for (int line = std::max((2 * y) - 5, 0); line < (2 * y) - 3; ++line) find_turns(relief.line(line), relief.turns[line]);
   }
   relief.peak = hn::ReduceMax(bytes, peak);
-  for (int line = 0; line < Relief::line_count; ++line) find_turns(relief.line(line), relief.turns[line]);
-  return true;
+  return hn::AllTrue(doubles, valid);
 }
 
 void raise_columns(const Relief& relief, Side side, std::span<const Segment> segments, Profile* profiles) {
