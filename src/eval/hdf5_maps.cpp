@@ -14,7 +14,9 @@ class Hdf5Maps : public MapStore {
   explicit Hdf5Maps(const fs::path& path) : path_(path), file_(hdf5::open(path, HighFive::File::ReadOnly)) {
     hdf5::refuse_newer_version(file_, format_version);
     if (!is_dataset("maps")) return;
-    if (!is_dataset("ids")) throw InputError("{} has 'maps' but no 'ids', the image id of each map in turn", path);
+    if (!is_dataset("ids") || file_.getDataSet("ids").getDataType().getClass() != HighFive::DataTypeClass::String) {
+      throw InputError("{} has 'maps' but no 'ids': strings, the image id of each map in turn", path);
+    }
     stack_ = file_.getDataSet("maps");
     const auto ids = file_.getDataSet("ids");
     const auto shape = stack_->getDimensions();
@@ -31,6 +33,10 @@ class Hdf5Maps : public MapStore {
     return {std::string(id), without_extension(id)};
   }
 
+  std::string layout() const override {
+    return stack_ ? "in 'ids'" : "among the datasets; a stack of maps must be named 'maps', beside its 'ids'";
+  }
+
   bool has(const std::string& name) const override {
     return stack_ ? rows_.contains(name) : hdf5::reading(path_, [&] { return is_dataset(name); });
   }
@@ -45,6 +51,9 @@ class Hdf5Maps : public MapStore {
         shape[0] = 1;
       }
       map.set_shape(shape, describe(name));
+      if (H5Pall_filters_avail(dataset.getCreatePropertyList().getId()) <= 0) {
+        throw InputError("{} is compressed by a plug-in, such as lzf; save it with gzip or uncompressed", path_);
+      }
       map.values.resize(map.pixels());
       dataset.select(start, shape).read_raw(map.values.data());
     });

@@ -47,6 +47,8 @@ class MapFolder : public MapStore {
     return {fmt::format("{}.npy", id), stem + ".npy", fmt::format("{}.png", id), stem + ".png"};
   }
 
+  std::string layout() const override { return "in that folder"; }
+
   bool has(const std::string& name) const override {
     std::error_code error;
     return fs::status(describe(name), error).type() != fs::file_type::not_found;  // `read` explains other errors.

@@ -19,6 +19,8 @@ class MapStore {
 
   /// The names that an image's map may have, the preferred first.
   virtual std::vector<std::string> names_for(std::string_view id) const = 0;
+  /// Where names are looked for, as a message's ending.
+  virtual std::string layout() const = 0;
   virtual bool has(const std::string& name) const = 0;
   virtual void read(const std::string& name, RawMap& map) const = 0;
   /// How messages refer to a map.

@@ -36,10 +36,10 @@ class StoredMaps : public MapSource {
     }
     if (missing.empty()) return;
     const auto named = std::span(missing).first(std::min<std::size_t>(missing.size(), 5));
-    throw InputError("{} lacks the maps of {} of the {} images of {} {}: {}{}. The first was looked for as {}",
+    throw InputError("{} lacks the maps of {} of the {} images of {} {}: {}{}. The first was looked for as {} {}",
                      options_.scoremap_root, missing.size(), split.size(), split.dataset(), split.name(),
                      fmt::join(named, ", "), named.size() < missing.size() ? " and more" : "",
-                     fmt::join(store_->names_for(missing.front()), ", "));
+                     fmt::join(store_->names_for(missing.front()), " or "), store_->layout());
   }
 
   void begin(const Split& split, std::vector<ImageRange> batches) override {

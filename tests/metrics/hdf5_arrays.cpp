@@ -3,16 +3,6 @@
 #include <highfive/highfive.hpp>
 
 namespace wsol::test {
-namespace {
-
-template <typename T>
-void write(const std::filesystem::path& file, const std::string& name, const std::vector<std::size_t>& shape,
-           const std::vector<T>& values) {
-  auto dataset = HighFive::File(file, HighFive::File::OpenOrCreate).createDataSet<T>(name, HighFive::DataSpace(shape));
-  if (!values.empty()) dataset.write_raw(values.data());
-}
-
-}  // namespace
 
 std::vector<double> read_array(const std::filesystem::path& file, const std::string& name) {
   const auto dataset = HighFive::File(file).getDataSet(name);
@@ -23,12 +13,9 @@ std::vector<double> read_array(const std::filesystem::path& file, const std::str
 
 void write_array(const std::filesystem::path& file, const std::string& name, const std::vector<std::size_t>& shape,
                  const std::vector<double>& values) {
-  write(file, name, shape, values);
-}
-
-void write_bytes(const std::filesystem::path& file, const std::string& name, const std::vector<std::size_t>& shape,
-                 const std::vector<unsigned char>& values) {
-  write(file, name, shape, values);
+  HighFive::File(file, HighFive::File::OpenOrCreate)
+      .createDataSet<double>(name, HighFive::DataSpace(shape))
+      .write_raw(values.data());
 }
 
 void write_strings(const std::filesystem::path& file, const std::string& name, const std::vector<std::string>& values) {
