@@ -9,4 +9,6 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(OpenCV 4 REQUIRED COMPONENTS core imgproc imgcodecs)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(HighFive 3 REQUIRED)
+# No kernel is compiled here, so any architecture will do. Without one, a CUDA LibTorch looks for a GPU to ask.
+set(TORCH_CUDA_ARCH_LIST 8.0)
 find_package(Torch 2.9 REQUIRED)

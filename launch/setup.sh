@@ -1,15 +1,16 @@
 # shellcheck shell=bash
 # Sourced by the launch scripts: creates the pinned environment, puts it on PATH and builds the programs.
 #
-#   WSOL_CACHE_DIR  where environments and the compiler cache live (default: .cache in the checkout)
-#   WSOL_DEVICE     cpu or cuda (default: cuda when this machine has a GPU)
-#   WSOL_JOBS       parallel compilations (default: the number of cores, at most 16)
+#   WSOL_CACHE_DIR       where environments and the compiler cache live (default: .cache in the checkout)
+#   WSOL_DEVICE          cpu or cuda (default: cuda when this machine has a GPU)
+#   WSOL_JOBS            parallel compilations (default: the number of cores, at most 16)
+#   WSOL_MICROMAMBA_URL  a mirror of micromamba's release, for machines with no micromamba, mamba or conda
 
 WSOL_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-WSOL_CACHE_DIR=${WSOL_CACHE_DIR:-$WSOL_ROOT/.cache}
+WSOL_CACHE_DIR=$(realpath --canonicalize-missing --no-symlinks "${WSOL_CACHE_DIR:-$WSOL_ROOT/.cache}")
 WSOL_JOBS=${WSOL_JOBS:-$(($(nproc) < 16 ? $(nproc) : 16))}
 if [[ -z ${WSOL_DEVICE:-} ]]; then
-  if nvidia-smi --list-gpus &>/dev/null; then WSOL_DEVICE=cuda; else WSOL_DEVICE=cpu; fi
+  if [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; then WSOL_DEVICE=cuda; else WSOL_DEVICE=cpu; fi
 fi
 WSOL_BUILD_DIR=$WSOL_ROOT/build/launch-$WSOL_DEVICE
 
@@ -25,17 +26,20 @@ wsol_package_manager() {
     type -P "$name" && return
   done
   local program=$WSOL_CACHE_DIR/bin/micromamba
+  local part=$program.$HOSTNAME.$BASHPID
   local release=${WSOL_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0}
   if [[ ! -x $program ]]; then
     mkdir -p "${program%/*}"
     local digest
-    { curl -fsSL -o "$program.part" "$release/micromamba-linux-64" &&
+    { curl -fsSL -o "$part" "$release/micromamba-linux-64" &&
       digest=$(curl -fsSL "$release/micromamba-linux-64.sha256"); } ||
       wsol_fail "cannot download micromamba from $release; put micromamba, mamba or conda on PATH"
-    sha256sum --check --status <<<"${digest:0:64}  $program.part" ||
+    if [[ $(sha256sum <"$part") != "${digest:0:64}  -" ]]; then
+      rm "$part"
       wsol_fail "the micromamba downloaded from $release does not match its checksum"
-    chmod +x "$program.part"
-    mv "$program.part" "$program"
+    fi
+    chmod +x "$part"
+    mv "$part" "$program"
   fi
   echo "$program"
 }
@@ -46,7 +50,11 @@ wsol_environment() (
   specification=$(cat)
   prefix=$WSOL_CACHE_DIR/$1-$(grep '^ *- ' <<<"$specification" | sha256sum | cut -c 1-10)
   if [[ ! -e $prefix/.complete ]]; then
-    mkdir -p "$WSOL_CACHE_DIR"
+    [[ $prefix != *[[:space:]:,]* ]] ||
+      wsol_fail "conda's compilers cannot live in '$WSOL_CACHE_DIR';" \
+        "set WSOL_CACHE_DIR to a folder with no space, colon or comma in its path"
+    { mkdir -p "$WSOL_CACHE_DIR" && touch "$prefix.lock"; } 2>/dev/null ||
+      wsol_fail "cannot write in $WSOL_CACHE_DIR; set WSOL_CACHE_DIR to a folder of yours"
     exec 9>"$prefix.lock"
     flock 9 || true # Some cluster file systems have no locks; a single caller needs none.
     if [[ ! -e $prefix/.complete ]]; then
@@ -54,23 +62,33 @@ wsol_environment() (
       echo "Creating the $1 environment in $prefix (once)" >&2
       rm -rf "$prefix"
       mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^ *- //p' <<<"$specification")
-      "$manager" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" \
-        >"$prefix.log" 2>&1 || wsol_fail "cannot create the $1 environment: $(tail -n 30 "$prefix.log")"
+      # Our own micromamba keeps its gigabytes of packages beside the environments, away from the home quota.
+      if [[ $manager == "$WSOL_CACHE_DIR"/* ]]; then export MAMBA_ROOT_PREFIX=$WSOL_CACHE_DIR/mamba; fi
+      "$manager" create --yes --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" \
+        >"$prefix.log" 2>&1 </dev/null 9>&- ||
+        wsol_fail "$(tail -n 30 "$prefix.log")"$'\n'"cannot create the $1 environment. If this node has no network," \
+          "first run 'WSOL_DEVICE=$WSOL_DEVICE launch/run.sh true' on one that has"
       touch "$prefix/.complete"
     fi
   fi
   echo "$prefix"
 )
 
+# Prints the specification of WSOL_DEVICE's environment.
+wsol_specification() {
+  if [[ $WSOL_DEVICE == cpu ]]; then
+    cat "$WSOL_ROOT/environment.yml"
+  else
+    grep -v -e '^#' -e libtorch= "$WSOL_ROOT/environment.yml"
+    sed '1,/^dependencies:/d' "$WSOL_ROOT/launch/environment-cuda.yml"
+  fi
+}
+
+# wsol_activate [COMMAND...]: puts the environment and the programs on PATH, and sets Open MPI up for COMMAND.
 wsol_activate() {
-  case $WSOL_DEVICE in
-    cpu) WSOL_PREFIX=$(wsol_environment cpu <"$WSOL_ROOT/environment.yml") ;;
-    cuda)
-      WSOL_PREFIX=$({ grep -v libtorch= "$WSOL_ROOT/environment.yml" && sed -n '/^dependencies:/,$p' \
-        "$WSOL_ROOT/launch/environment-cuda.yml"; } | CONDA_OVERRIDE_CUDA=13.0 wsol_environment cuda)
-      ;;
-    *) wsol_fail "WSOL_DEVICE is '$WSOL_DEVICE'; expected cpu or cuda" ;;
-  esac
+  [[ $WSOL_DEVICE == @(cpu|cuda) ]] || wsol_fail "WSOL_DEVICE is '$WSOL_DEVICE'; expected cpu or cuda"
+  # The override lets a node with no GPU driver install CUDA packages.
+  WSOL_PREFIX=$(wsol_specification | CONDA_OVERRIDE_CUDA=12.9 wsol_environment "$WSOL_DEVICE") || exit
   export PATH=$WSOL_BUILD_DIR/bin:$WSOL_PREFIX/bin:$PATH
   export CCACHE_DIR=${CCACHE_DIR:-$WSOL_CACHE_DIR/ccache} CCACHE_BASEDIR=$WSOL_ROOT
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -78,25 +96,39 @@ wsol_activate() {
   if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
   # Open MPI otherwise gives each rank one core, which starves its loader threads.
   export PRTE_MCA_hwloc_default_binding_policy=${PRTE_MCA_hwloc_default_binding_policy:-none}
-  # Outside a batch job all ranks share this machine, unless the caller names hosts.
-  if [[ -z ${SLURM_JOB_ID:-}${PBS_JOBID:-}${LSB_JOBID:-} && " $* " != *\ -@(H|host|-host|hostfile|-hostfile)\ * ]]; then
+  # Outside a batch job all ranks share this machine, unless the command names hosts or submits a job.
+  local elsewhere=' (--?(H|host|hostfile|machinefile)[ =]|([^ ]*/)?(sbatch|salloc|srun|qsub|bsub|slurm/submit) )'
+  if [[ -z ${SLURM_JOB_ID:-}${PBS_JOBID:-}${LSB_JOBID:-}${PMIX_RANK:-} && ! " $* " =~ $elsewhere ]]; then
     export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm}
     export PRTE_MCA_rmaps_default_mapping_policy=${PRTE_MCA_rmaps_default_mapping_policy:-:oversubscribe}
   fi
 }
 
-# wsol_build TARGET...: configures when the environment is new to the build folder, and builds quietly if up to date.
+# wsol_configure [CMAKE OPTION...]: configures the build folder, unless that was done for this environment.
+wsol_configure() {
+  [[ $(cat "$WSOL_BUILD_DIR/.environment" 2>/dev/null) != "$WSOL_PREFIX" ]] || return 0
+  echo "Building in $WSOL_BUILD_DIR" >&2
+  mkdir -p "$WSOL_BUILD_DIR"
+  wsol_specification >"$WSOL_BUILD_DIR/environment.yml" # Installed with the programs.
+  local options=(-DCMAKE_PREFIX_PATH="$WSOL_PREFIX" -DCMAKE_CXX_COMPILER="$WSOL_PREFIX/bin/g++"
+    -DCMAKE_C_COMPILER="$WSOL_PREFIX/bin/gcc")
+  if [[ $WSOL_DEVICE == cuda ]]; then
+    # Named, so that a toolkit that the cluster has is not mixed in.
+    options+=(-DCMAKE_CUDA_COMPILER="$WSOL_PREFIX/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$WSOL_PREFIX/bin/g++"
+      -DCUDA_TOOLKIT_ROOT_DIR="$WSOL_PREFIX/targets/x86_64-linux")
+  fi
+  cmake --fresh -S "$WSOL_ROOT" -B "$WSOL_BUILD_DIR" --preset developer "${options[@]}" "$@" \
+    >"$WSOL_BUILD_DIR/configure.log" 2>&1 || wsol_fail "CMake failed: $(tail -n 40 "$WSOL_BUILD_DIR/configure.log")"
+  echo "$WSOL_PREFIX" >"$WSOL_BUILD_DIR/.environment"
+}
+
+# wsol_build TARGET...: builds, quietly if all is up to date. Of many callers at once, one builds and the others wait.
 wsol_build() (
+  set -o pipefail
   mkdir -p "$WSOL_BUILD_DIR"
   exec 9>"$WSOL_BUILD_DIR/.lock"
   flock 9 || true
-  if [[ $(cat "$WSOL_BUILD_DIR/.environment" 2>/dev/null) != "$WSOL_PREFIX" ]]; then
-    echo "Building in $WSOL_BUILD_DIR" >&2
-    cmake --fresh -S "$WSOL_ROOT" -B "$WSOL_BUILD_DIR" --preset developer -DCMAKE_PREFIX_PATH="$WSOL_PREFIX" \
-      -DCMAKE_CXX_COMPILER="$WSOL_PREFIX/bin/g++" -DCMAKE_C_COMPILER="$WSOL_PREFIX/bin/gcc" \
-      >"$WSOL_BUILD_DIR/configure.log" 2>&1 || wsol_fail "CMake failed: $(tail -n 40 "$WSOL_BUILD_DIR/configure.log")"
-    echo "$WSOL_PREFIX" >"$WSOL_BUILD_DIR/.environment"
-  fi
+  wsol_configure
   ninja -C "$WSOL_BUILD_DIR" -j "$WSOL_JOBS" "$@" |
     sed -u '/^ninja: \(Entering directory\|no work to do\)/d; /Re-checking globbed directories\|Reading the commit/d' >&2
 )
