@@ -9,9 +9,8 @@
 WSOL_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 WSOL_CACHE_DIR=$(realpath --canonicalize-missing --no-symlinks "${WSOL_CACHE_DIR:-$WSOL_ROOT/.cache}")
 WSOL_JOBS=${WSOL_JOBS:-$(($(nproc) < 16 ? $(nproc) : 16))}
-if [[ -z ${WSOL_DEVICE:-} ]]; then
-  if [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; then WSOL_DEVICE=cuda; else WSOL_DEVICE=cpu; fi
-fi
+wsol_has_gpu() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
+WSOL_DEVICE=${WSOL_DEVICE:-$(wsol_has_gpu && echo cuda || echo cpu)}
 WSOL_BUILD_DIR=$WSOL_ROOT/build/launch-$WSOL_DEVICE
 
 wsol_fail() {
@@ -64,6 +63,8 @@ wsol_environment() (
       mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^ *- //p' <<<"$specification")
       # Our own micromamba keeps its gigabytes of packages beside the environments, away from the home quota.
       if [[ $manager == "$WSOL_CACHE_DIR"/* ]]; then export MAMBA_ROOT_PREFIX=$WSOL_CACHE_DIR/mamba; fi
+      # A login node has no GPU driver, which CUDA's packages ask for.
+      if [[ $1 == *cuda ]]; then export CONDA_OVERRIDE_CUDA=12.9; fi
       "$manager" create --yes --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" \
         >"$prefix.log" 2>&1 </dev/null 9>&- ||
         wsol_fail "$(tail -n 30 "$prefix.log")"$'\n'"cannot create the $1 environment. If this node has no network," \
@@ -87,8 +88,7 @@ wsol_specification() {
 # wsol_activate [COMMAND...]: puts the environment and the programs on PATH, and sets Open MPI up for COMMAND.
 wsol_activate() {
   [[ $WSOL_DEVICE == @(cpu|cuda) ]] || wsol_fail "WSOL_DEVICE is '$WSOL_DEVICE'; expected cpu or cuda"
-  # The override lets a node with no GPU driver install CUDA packages.
-  WSOL_PREFIX=$(wsol_specification | CONDA_OVERRIDE_CUDA=12.9 wsol_environment "$WSOL_DEVICE") || exit
+  WSOL_PREFIX=$(wsol_specification | wsol_environment "$WSOL_DEVICE") || exit
   export PATH=$WSOL_BUILD_DIR/bin:$WSOL_PREFIX/bin:$PATH
   export CCACHE_DIR=${CCACHE_DIR:-$WSOL_CACHE_DIR/ccache} CCACHE_BASEDIR=$WSOL_ROOT
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -105,6 +105,7 @@ wsol_activate() {
 }
 
 # wsol_configure [CMAKE OPTION...]: configures the build folder, unless that was done for this environment.
+# shellcheck disable=SC2120 # .ci/run passes options.
 wsol_configure() {
   [[ $(cat "$WSOL_BUILD_DIR/.environment" 2>/dev/null) != "$WSOL_PREFIX" ]] || return 0
   echo "Building in $WSOL_BUILD_DIR" >&2
@@ -114,8 +115,7 @@ wsol_configure() {
     -DCMAKE_C_COMPILER="$WSOL_PREFIX/bin/gcc")
   if [[ $WSOL_DEVICE == cuda ]]; then
     # Named, so that a toolkit that the cluster has is not mixed in.
-    options+=(-DCMAKE_CUDA_COMPILER="$WSOL_PREFIX/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$WSOL_PREFIX/bin/g++"
-      -DCUDA_TOOLKIT_ROOT_DIR="$WSOL_PREFIX/targets/x86_64-linux")
+    options+=(-DCMAKE_CUDA_COMPILER="$WSOL_PREFIX/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$WSOL_PREFIX/bin/g++")
   fi
   cmake --fresh -S "$WSOL_ROOT" -B "$WSOL_BUILD_DIR" --preset developer "${options[@]}" "$@" \
     >"$WSOL_BUILD_DIR/configure.log" 2>&1 || wsol_fail "CMake failed: $(tail -n 40 "$WSOL_BUILD_DIR/configure.log")"
