@@ -25,6 +25,8 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/dataset_tools/CMakeLists.txt)
   add_subdirectory(dataset_tools)
 endif()
 
+include(cmake/Install.cmake)
+
 if(WSOL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

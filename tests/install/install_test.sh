@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Unpacks CPack's archive somewhere new, runs the main job from it, and builds another project against it.
+# Usage: install_test.sh BUILD_FOLDER MPIRUN [THE OTHER PROJECT'S CMAKE OPTION...]
+# shellcheck source=tests/support/checks.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/checks.sh"
+build=$1 mpirun=$2
+
+cpack --config "$build/CPackConfig.cmake" -B packed
+prefix="$PWD/a prefix"
+mkdir "$prefix" work
+tar -xzf packed/wsol-*.tar.gz -C "$prefix" --strip-components=1
+cmake --install "$build" --prefix installed >/dev/null
+expect_equal "the archive's list of files" "$(cd "$prefix" && find . | sort)" "$(cd installed && find . | sort)"
+
+PATH=$prefix/bin:$PATH
+cd work
+expect_equal "the version" "$(wsol_dist --version)" "$("$build/bin/wsol_dist" --version)"
+wsol_data demo --train_images 16 --val_images 4 --test_images 40 --image_side 64
+"$mpirun" -np 2 wsol_dist --dataset Shapes --architecture tiny --epochs 1 --resize_size 72 --crop_size 64 --device cpu \
+  --experiment_name run
+expect_equal "the images tested" "$(json train_log/run/result.json images)" 40
+expect_text "$(json train_log/run/result.json versions)" "$(wsol_dist --version | awk '$1 == "commit" { print $2 }')"
+expect_failure 2 'usage:' "$prefix/share/wsol/slurm/submit"
+
+cmake -S "$checkout/tests/install/consumer" -B ../consumer -Dwsol_ROOT="$prefix" -DCMAKE_DISABLE_FIND_PACKAGE_Torch=ON \
+  --no-warn-unused-cli "${@:3}" >/dev/null
+cmake --build ../consumer
+[[ $(ldd ../consumer/score_maps) != *libtorch* ]] || fail "the evaluator needs LibTorch"
+"$mpirun" -np 2 ../consumer/score_maps Shapes theirs.json
+wsol_dist evaluate --dataset Shapes --baseline center --output ours.json
+expect_equal "the other project's counts" "$(json theirs.json counts)" "$(json ours.json counts)"
+
+# Libraries in the prefix are used, which is what lets the archive work where the build's are absent.
+library=$(ldd "$prefix/bin/wsol_dist" | awk '$1 ~ /^libc10\.so/ { print $3 }')
+ln -s "$library" "$prefix/lib/"
+expect_text "$(LD_LIBRARY_PATH='' ldd "$prefix/bin/wsol_dist" | grep -F libc10.so)" "$prefix"
