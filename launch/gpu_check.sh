@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Checks the CUDA build on this machine's GPU, and times it beside the reference in PyTorch.
+# Usage: launch/gpu_check.sh REFERENCE    where REFERENCE is a checkout of github.com/clovaai/wsolevaluation
+set -euo pipefail
+export WSOL_DEVICE=cuda
+# shellcheck source=launch/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+[[ -e ${1:-}/wsol/method ]] || wsol_fail "usage: $0 REFERENCE, a checkout of github.com/clovaai/wsolevaluation"
+reference=$(realpath "$1")
+wsol_has_gpu || wsol_fail "nvidia-smi lists no GPU; run this on a GPU node"
+nvidia-smi --list-gpus
+
+wsol_activate
+python=$(sed 's/=cpu_mkl/=cuda129_mkl/' "$WSOL_ROOT/launch/environment-python.yml" | wsol_environment python-cuda)
+export WSOL_TEST_PYTHON=$python/bin/python
+wsol_build all
+# Ranks that outnumber the GPUs share one, and NCCL then connects them through the loopback interface.
+export WSOL_SHARE_GPU=1 NCCL_SOCKET_IFNAME=lo
+
+failed=()
+check() {
+  echo "== $1"
+  "${@:2}" || failed+=("$1")
+}
+field() { cmake -DFILE="train_log/$1/result.json" -DKEY="$2" -P "$WSOL_ROOT/cmake/PrintJson.cmake"; }
+
+# The suite takes the CPU if it can use no GPU, so this, which insists on one, comes first.
+learns_on() {
+  mpirun -np "$1" wsol_dist --dataset Shapes --architecture tiny --epochs 5 --lr_decay_frequency 5 --device cuda \
+    --experiment_name "ranks_$1" --override_cache &&
+    awk -v model="$(field "ranks_$1" localization)" -v centre="$(field centre localization)" \
+      'BEGIN { exit !(model >= centre + 15) }'
+}
+
+mkdir -p "$WSOL_BUILD_DIR/gpu_check"
+cd "$WSOL_BUILD_DIR/gpu_check"
+[[ -e metadata/Shapes ]] || wsol_data demo
+wsol_dist evaluate --dataset Shapes --baseline center --output train_log/centre/result.json
+check "One rank beats the centre baseline by 15 points" learns_on 1
+check "Two ranks over NCCL do too" learns_on 2
+check "The test suite" "$WSOL_ROOT/launch/test.sh" --parallel 1
+check "resnet50 cam beside the reference" "$WSOL_TEST_PYTHON" "$WSOL_ROOT/bench/training/compare.py" \
+  --program "$WSOL_BUILD_DIR/bin/training_bench" --reference "$reference" --device cuda --cases resnet50-cam
+
+((${#failed[@]} == 0)) || wsol_fail "these checks failed:$(printf '\n  %s' "${failed[@]}")"
+echo "The GPU checks passed"
