@@ -7,7 +7,7 @@ SITE_ALL_JOBS=(--nodes=1 --time=04:00:00) # Add --account=..., --qos=...
 SITE_GPU_JOBS=(--ntasks-per-node=4 --gres=gpu:4 --cpus-per-task=8 --mem-per-cpu=3G)
 SITE_PACK_JOBS=(--ntasks-per-node=8 --cpus-per-task=2 --mem-per-cpu=2G)
 
-# Flags for every command, such as (--data_root /datasets --shard_root "$SCRATCH/shards"). The job's own win.
+# Data flags for every command, such as (--data_root /datasets --shard_root "$SCRATCH/shards"). The job's own win.
 SITE_FLAGS=()
 
 # How long before its time limit a job is told to stop. It must cover a validation pass, a save and 30 seconds more.
