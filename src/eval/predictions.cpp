@@ -11,15 +11,26 @@
 namespace wsol {
 namespace {
 
+constexpr std::string_view separators = ",;\t";
+
 /// The id, which may be quoted, and the rest of the line after its separator.
 std::pair<std::string_view, std::string_view> split_id(std::string_view line) {
   const bool is_quoted = line.starts_with('"');
   if (is_quoted) line.remove_prefix(1);
-  const auto end = std::min(line.find_first_of(is_quoted ? "\"" : ",;\t"), line.size());
+  const auto end = std::min(line.find_first_of(is_quoted ? "\"" : separators), line.size());
   return {trim(line.substr(0, end)), line.substr(end)};
 }
 
+/// Whether an empty field comes before a label, which would then move up a rank.
+bool has_gap(std::string text) {
+  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '"'; });
+  text.erase(text.find_last_not_of(separators) + 1);
+  return std::ranges::adjacent_find(
+             text, [](char a, char b) { return a == b && separators.find(a) != std::string::npos; }) != text.end();
+}
+
 std::vector<int> parse_labels(std::string_view text, int class_count, const std::string& place) {
+  if (has_gap(std::string(text))) throw InputError("{}: a field between the id and a label is empty", place);
   std::vector<int> labels;
   // Brackets and quotes, because pandas writes a column of lists as "[3, 1, 2]".
   for (const auto& word : split_words(text, ",;\t \"[]")) {
@@ -96,9 +107,10 @@ std::vector<std::vector<int>> read_predictions(const fs::path& path, const Split
     labels[image->second] = parse_labels(rest, split.class_count(), place);
   }
   if (const auto missing = std::ranges::count(labels, std::vector<int>()); missing > 0) {
-    throw InputError("{} has no line for {} of the {} images, the first being {}; expected id,label,label,... in UTF-8",
-                     path, missing, split.size(),
-                     split.id(std::ranges::find(labels, std::vector<int>()) - labels.begin()));
+    throw InputError(
+        "{} has no line for {} of the {} images, the first being {}; expected id,label,label,... with the id first, as "
+        "in image_ids.txt",
+        path, missing, split.size(), split.id(std::ranges::find(labels, std::vector<int>()) - labels.begin()));
   }
   return labels;
 }

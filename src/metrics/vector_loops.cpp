@@ -79,7 +79,8 @@ HWY_INLINE auto quantise(const double* scores, const double* wanted_later, std::
     const auto values = hn::LoadU(doubles, scores + x);
     valid = hn::And(valid, is_score(values));
     const auto levels = hn::DemoteInRangeTo(ints, hn::Mul(values, hn::Set(doubles, 255)));
-    hn::StoreU(hn::TruncateTo(few_bytes, hn::BitCast(hn::RebindToUnsigned<decltype(ints)>(), levels)), few_bytes, row + x);
+    hn::StoreU(hn::TruncateTo(few_bytes, hn::BitCast(hn::RebindToUnsigned<decltype(ints)>(), levels)), few_bytes,
+               row + x);
   }
   return valid;
 }
@@ -96,12 +97,14 @@ bool build_relief(const double* scores, Relief& relief) {
     }
     if (const int line = 2 * (y - 1); line >= 0 && line < Relief::line_count) {
       for (int x = 0; x < map_side; x += byte_lanes) {
-        const auto higher = hn::Max(hn::Load(bytes, relief.line(line - 1) + x), hn::Load(bytes, relief.line(line + 1) + x));
+        const auto higher =
+            hn::Max(hn::Load(bytes, relief.line(line - 1) + x), hn::Load(bytes, relief.line(line + 1) + x));
         hn::Store(higher, bytes, relief.line(line) + x);
         peak = hn::Max(peak, higher);
       }
     }
-    for (int line = std::max((2 * y) - 5, 0); line < (2 * y) - 3; ++line) find_turns(relief.line(line), relief.turns[line]);
+    for (int line = std::max((2 * y) - 5, 0); line < (2 * y) - 3; ++line)
+      find_turns(relief.line(line), relief.turns[line]);
   }
   relief.peak = hn::ReduceMax(bytes, peak);
   return hn::AllTrue(doubles, valid);

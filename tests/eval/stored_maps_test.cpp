@@ -185,6 +185,7 @@ TEST_F(StoredMaps, PredictionsAreReadAsPeopleSaveThem) {
   const auto refusal = [&](const std::string& text) { return input_error([&] { ranks(text); }); };
   EXPECT_THAT(refusal("c0/0.jpg,1\r\nc1/1.jpg,6"), HasSubstr("top.csv:2: \"6\" is not a label from 0 to 5"));
   EXPECT_THAT(refusal("c0/0.jpg,1,0.93"), HasSubstr("top.csv:1: \"0.93\""));
+  EXPECT_THAT(refusal("c0/0.jpg, ,1"), HasSubstr("top.csv:1: a field between the id and a label is empty"));
   EXPECT_THAT(refusal("c0/0.jpg,1,1"), HasSubstr("ranked twice"));
   EXPECT_THAT(refusal("c0/0.jpg,1\nc0/0.jpg,2"), HasSubstr("top.csv:2: c0/0.jpg has a second line"));
   EXPECT_THAT(refusal("c0/0.jpg,1"), HasSubstr("no line for 1 of the 2 images, the first being c1/1.jpg"));

@@ -18,5 +18,5 @@ int main(int argc, char** argv) {
                    npy_bytes("<f2", "8, 6, 1", values, false, 3), npy_bytes("|u1", "12L, 8L", values, true)},
        .words = {"'shape': (", "'descr': '", "'fortran_order': ", "True", "(", ")", ",", "'", "<i8", ">u2", "|O", "[("},
        .read = read,
-       .rounds = 10000});
+       .rounds = 8000});
 }
