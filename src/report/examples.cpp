@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <cmath>
+
+#include "html.hpp"
+#include "overlay.hpp"
+#include "sections.hpp"
+#include "wsol/core/error.hpp"
+#include "wsol/core/log.hpp"
+#include "wsol/core/random.hpp"
+#include "wsol/core/text.hpp"
+#include "wsol/eval/sources.hpp"
+
+namespace wsol::report {
+namespace {
+
+constexpr std::array galleries{"Best", "Worst", "Random"};
+/// A model's maps differ in their last bits from device to device, which can move an edge by a pixel.
+constexpr double iou_tolerance = 3;
+
+/// `count` images for each gallery in turn. Ties fall in a random order, not all to the first class.
+std::vector<std::int64_t> choose_images(const Result& result, std::int64_t count, std::int64_t seed) {
+  auto order = RandomStream(seed, "report ties").permutation(std::ssize(result.outcomes));
+  std::ranges::stable_sort(order, std::greater(), [&](auto image) { return result.outcomes[image].quality; });
+  const auto random = RandomStream(seed, "report examples").permutation(std::ssize(order));
+  std::vector chosen(order.begin(), order.begin() + count);
+  chosen.insert(chosen.end(), order.rbegin(), order.rbegin() + count);
+  chosen.insert(chosen.end(), random.begin(), random.begin() + count);
+  return chosen;
+}
+
+std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t>& chosen, Split images,
+                                  const ReportOptions& options) {
+  auto description = run.result->source;
+  description.erase("predictions");  // The outcomes have them.
+  if (const auto recorded = description.find("checkpoint"); recorded != description.end()) {
+    // A run's own checkpoint comes first, since a later run may have taken the place that it was moved from.
+    const auto beside = run.folder / fs::path(recorded->second).filename();
+    if (fs::exists(beside) && (!run.history.empty() || !fs::exists(recorded->second))) recorded->second = beside;
+  }
+  auto source = reopen_map_source(description);
+  if (!source) {
+    source = options.reopen_model(description, run.result->dataset);
+    const auto side = parse_number(run.setting("crop_size")).value_or(map_side);
+    images = reopen_split(run, static_cast<int>(side), options).select(chosen);
+  }
+  std::vector<ImageRange> batches(chosen.size());
+  for (std::int64_t image = 0; image < images.size(); ++image) batches[image] = {image, 1};
+  source->begin(images, batches);
+  std::vector maps(chosen.size(), ScoreMap(map_pixels));
+  for (auto& map : maps) source->next().read_map(0, map);
+  source.reset();  // Before `images`, which its loader reads.
+  return maps;
+}
+
+/// Adds to `notices` if the pictures are missing, which leaves a grey ground.
+std::vector<Overlay> draw_overlays(const Run& run, const std::vector<std::int64_t>& chosen,
+                                   const ReportOptions& options, std::string& notices) {
+  const auto truth = reopen_split(run, 0, options).select(chosen);
+  const auto maps = remake_maps(run, chosen, truth, options);
+  std::vector pictures(chosen.size(), Picture(3 * map_pixels, 128));
+  try {
+    const auto images = reopen_split(run, map_side, options).select(chosen);
+    for (std::int64_t image = 0; image < images.size(); ++image) pictures[image] = read_picture(images, image);
+  } catch (const Error& error) {
+    notices += html::notice(fmt::format("The maps are shown without their images: {}", error.what()));
+  }
+  std::vector<Overlay> overlays;
+  overlays.reserve(chosen.size());
+  for (std::int64_t image = 0; image < truth.size(); ++image) {
+    overlays.push_back(
+        draw_overlay(pictures[image], maps[image], truth, image, run.result->rule, run.result->quality_threshold));
+  }
+  return overlays;
+}
+
+bool has_changed(const Overlay& overlay, const ImageOutcome& outcome) {
+  return std::abs(overlay.iou - outcome.quality) > iou_tolerance;
+}
+
+std::string draw_figure(const Overlay& overlay, const ImageOutcome& outcome) {
+  auto facts = fmt::format("class {}", outcome.label);
+  if (outcome.predicted_label >= 0 && outcome.predicted_label != outcome.label) {
+    facts += fmt::format(", taken for {}", outcome.predicted_label);
+  }
+  const auto drawn = has_changed(overlay, outcome) ? fmt::format(" when scored, {:.0f} as drawn", overlay.iou) : "";
+  return fmt::format(
+      "<figure class='example'><img alt='{0}' src='{1}'><figcaption><b>IoU {2:.0f}{3}</b> &middot; {4} &middot; "
+      "<small>{0}</small></figcaption></figure>\n",
+      html::escape(outcome.id), html::data_url("image/jpeg", contact_sheet(overlay.panels, {}, 2, ".jpg")),
+      std::floor(outcome.quality), drawn, facts);
+}
+
+void save_overlay(const Overlay& overlay, const ImageOutcome& outcome, const fs::path& path) {
+  const std::array captions{fs::path(outcome.id).filename().string(),
+                            fmt::format("IoU {:.0f}", std::floor(overlay.iou))};
+  write_file(path, contact_sheet(overlay.panels, captions, 2, ".png"));
+}
+
+std::string explain(const Result& result) {
+  return html::paragraph(fmt::format(
+      "Left: {} at threshold {:g} in blue. Right: the score map, from dark (0) to light (1){}. IoU is in percent.",
+      result.rule.has_masks ? "the true mask in green, ignored pixels in orange, and the outline of the prediction"
+                            : "the true boxes in green, and the box predicted",
+      result.quality_threshold,
+      !result.rule.has_masks && result.rule.all_contours ? ", with the other contours' boxes drawn thin" : ""));
+}
+
+}  // namespace
+
+std::string examples(const Run& run, const ReportOptions& options) {
+  if (options.examples == 0) return "";
+  const auto& result = *run.result;
+  const auto count = std::min<std::int64_t>(options.examples, std::ssize(result.outcomes));
+  const auto chosen = choose_images(result, count, options.seed);
+  std::string notices;
+  std::vector<Overlay> overlays;
+  try {
+    if (count == 0) throw InputError("the result's .outcomes.h5 file is not beside it, or is damaged");
+    overlays = draw_overlays(run, chosen, options, notices);
+  } catch (const std::exception& exception) {
+    const auto why = describe(exception);
+    if (!options.save_overlays.empty()) throw InputError("cannot save overlays: {}", why.what());
+    return html::notice(fmt::format("No images are shown: {}", why.what()));
+  }
+
+  std::string body;
+  int changed = 0;
+  for (std::size_t gallery = 0; gallery < galleries.size(); ++gallery) {
+    std::string figures;
+    for (std::int64_t place = 0; place < count; ++place) {
+      const auto& overlay = overlays[(gallery * count) + place];
+      const auto& outcome = result.outcomes[chosen[(gallery * count) + place]];
+      changed += int{has_changed(overlay, outcome)};
+      figures += draw_figure(overlay, outcome);
+      if (options.save_overlays.empty()) continue;
+      const auto name = fmt::format("{}_{:02}.png", lowercase(galleries[gallery]), place + 1);
+      save_overlay(overlay, outcome, options.save_overlays / name);
+    }
+    body += fmt::format("<h3>{}</h3>\n{}", galleries[gallery], html::grid(figures));
+  }
+  if (!options.save_overlays.empty()) log::info("Saved {} overlays in {}", overlays.size(), options.save_overlays);
+  if (changed > 0) {
+    notices += html::notice(fmt::format(
+        "{} of the {} maps shown do not give the IoU that was scored; the maps or the checkpoint may have changed",
+        changed, overlays.size()));
+  }
+  return notices + explain(result) + body;
+}
+
+}  // namespace wsol::report

@@ -1,0 +1,143 @@
+#include "plot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "html.hpp"
+
+namespace wsol::report {
+namespace {
+
+constexpr double left = 58;
+constexpr double right = 366;
+constexpr double top = 10;
+constexpr double bottom = 186;
+
+struct Tick {
+  double value;
+  std::string label;
+};
+
+/// Takes an axis's values to pixels.
+class Scale {
+ public:
+  Scale(const Axis& axis, const std::vector<double>& values, double first_pixel, double last_pixel)
+      : axis_(axis), first_pixel_(first_pixel), last_pixel_(last_pixel) {
+    const auto [least, most] = values.empty() ? std::ranges::minmax({0.0, 1.0}) : std::ranges::minmax(values);
+    const double spread = warp(most) - warp(least);
+    const bool is_flat = spread <= 1e-6 * std::abs(warp(most));
+    const double margin = !axis.categories.empty() ? 0.5 : is_flat ? 1 : 0.04 * spread;
+    low_ = axis.low ? warp(*axis.low) : warp(least) - margin;
+    high_ = axis.high ? warp(*axis.high) : warp(most) + margin;
+  }
+
+  double operator()(double value) const {
+    return std::lerp(first_pixel_, last_pixel_, (warp(value) - low_) / (high_ - low_));
+  }
+
+  std::vector<Tick> ticks() const {
+    const auto& names = axis_.categories;
+    std::vector<Tick> ticks;
+    for (const auto& name : names) ticks.push_back({static_cast<double>(ticks.size()), name});
+    if (!names.empty()) return ticks;
+
+    const double least_step = std::max((high_ - low_) / 6, axis_.is_whole || axis_.is_logarithmic ? 1.0 : 0.0);
+    const double decade = std::pow(10, std::floor(std::log10(least_step)));
+    const double ratio = least_step / decade;
+    const double step = decade * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+    for (int i = 0; i < 8; ++i) {
+      const double place = (std::ceil(low_ / step) + i) * step;
+      const double value = axis_.is_logarithmic ? std::pow(10, place) : place + 0.0;  // Adding 0 makes -0 into 0.
+      if (place <= high_ + (step * 1e-9)) ticks.push_back({value, fmt::format("{:g}", value)});
+    }
+    return ticks;
+  }
+
+ private:
+  double warp(double value) const { return axis_.is_logarithmic ? std::log10(value) : value; }
+
+  const Axis& axis_;
+  double first_pixel_;
+  double last_pixel_;
+  double low_;
+  double high_;
+};
+
+std::string draw_axes(const Plot& plot, const Scale& x, const Scale& y) {
+  std::string svg;
+  const auto line = [&](Point from, Point to) {
+    svg += fmt::format("<line x1='{:.1f}' y1='{:.1f}' x2='{:.1f}' y2='{:.1f}'/>", from.x, from.y, to.x, to.y);
+  };
+  const auto label = [&](Point at, const char* anchor, const std::string& text, int angle = 0) {
+    svg += fmt::format("<text transform='translate({:.1f} {:.1f}) rotate({})' text-anchor='{}'>{}</text>", at.x, at.y,
+                       angle, anchor, html::escape(text));
+  };
+  line({left, bottom}, {right, bottom});
+  for (const auto& tick : x.ticks()) {
+    line({x(tick.value), top}, {x(tick.value), bottom});
+    label({x(tick.value), bottom + 15}, "middle", tick.label);
+  }
+  for (const auto& tick : y.ticks()) {
+    line({left, y(tick.value)}, {right, y(tick.value)});
+    label({left - 5, y(tick.value) + 4}, "end", tick.label);
+  }
+  label({(left + right) / 2, bottom + 31}, "middle", plot.x.title);
+  label({10, (top + bottom) / 2}, "middle", plot.y.title, -90);
+  return svg;
+}
+
+/// A dot is a stroke of no length, so that a series is one element however many points it has.
+std::string draw_series(const Series& series, const Scale& x, const Scale& y) {
+  std::string line;
+  std::string dots;
+  for (const auto& point : series.points) {
+    const auto place = fmt::format("{:.1f} {:.1f}", x(point.x), series.mark == Mark::rug ? bottom : y(point.y));
+    line += (line.empty() ? "M" : "L") + place;
+    dots += "M" + place + (series.mark == Mark::rug ? "v-8" : "h0");
+  }
+  const auto path = [&](const std::string& steps, double width) {
+    return fmt::format("<path stroke='{}' stroke-width='{}' d='{}'/>", series.colour, width, steps);
+  };
+  if (series.mark == Mark::line) return path(line, 1.8);
+  if (series.mark == Mark::dotted_line) return path(line, 1.8) + path(dots, 4.5);
+  if (series.mark == Mark::rug) return path(dots, 2);
+  return path(dots, series.mark == Mark::large_dots ? 10 : series.points.size() > 500 ? 2.5 : 6);
+}
+
+}  // namespace
+
+std::string draw(const Plot& plot) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const auto& series : plot.series) {
+    for (const auto& point : series.points) {
+      xs.push_back(point.x);
+      if (series.mark != Mark::rug) ys.push_back(point.y);
+    }
+  }
+  if (xs.empty()) return "";
+  const Scale x(plot.x, xs, left, right);
+  const Scale y(plot.y, ys, bottom, top);
+  auto svg = draw_axes(plot, x, y);
+  std::string legend;
+  for (const auto& series : plot.series) {
+    if (series.points.empty()) continue;
+    svg += draw_series(series, x, y);
+    if (series.name.empty()) continue;
+    legend += fmt::format("<span><i style='background:{}'></i>{}</span>", series.colour, html::escape(series.name));
+  }
+  return fmt::format(
+      "<figure class='plot'><figcaption>{0}</figcaption><svg viewBox='0 0 380 222' role='img' aria-label='{0}'>{1}"
+      "</svg><div class='legend'>{2}</div></figure>\n",
+      html::escape(plot.title), svg, legend);
+}
+
+bool suits_logarithm(std::vector<double> values) {
+  std::ranges::sort(values);
+  return !values.empty() && values.front() > 0 && values.back() >= 50 * values.front() &&
+         values[(values.size() - 1) / 2] < 0.2 * values.back();
+}
+
+}  // namespace wsol::report

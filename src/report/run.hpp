@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "wsol/core/files.hpp"
+#include "wsol/data/split.hpp"
+#include "wsol/eval/result.hpp"
+#include "wsol/report/report.hpp"
+#include "wsol/train/history.hpp"
+
+namespace wsol::report {
+
+/// A training run, finished or not, or an evaluation.
+struct Run {
+  std::string name;
+  fs::path folder;  ///< The run's, or the one that holds the result file.
+  Settings settings;
+  History history;
+  std::optional<Result> result;
+  std::string last_log_line;  ///< Of a run without a result.
+
+  /// Empty if it is not recorded.
+  std::string setting(const std::string& flag) const;
+  /// --wsol_method, "center", "pretrained cam" for a network that was not trained, or nothing for others' maps.
+  std::string method() const;
+};
+
+/// Reads a run folder or a result file.
+Run read_run(const fs::path& path, std::string name);
+
+/// The images of the run's result, in its order. Throws an InputError if they or their truth have changed.
+Split reopen_split(const Run& run, int side, const ReportOptions& options);
+
+}  // namespace wsol::report

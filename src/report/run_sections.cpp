@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "html.hpp"
+#include "published.hpp"
+#include "sections.hpp"
+
+namespace wsol::report {
+namespace {
+
+using html::Row;
+
+std::string summary(const Run& run) {
+  const auto& result = *run.result;
+  std::vector<html::Headline> figures{{metric_name(result), figure(result.localization)}};
+  if (const auto& interval = result.interval) {
+    figures[0].remark = fmt::format("95% interval {:.2f} to {:.2f}", interval->low, interval->high);
+  }
+  for (const auto& given : result.at_thresholds) {
+    figures.push_back({given.origin == "fixed" ? "At the fixed threshold" : "At " + given.origin + "'s thresholds",
+                       figure(given.localization), result.rule.has_masks ? "pixel IoU" : "box accuracy"});
+  }
+  if (result.classification) figures.push_back({"Classification", figure(result.classification), "top-1"});
+  if (const auto paper = published_score(result, run.setting("architecture"), run.method())) {
+    figures.push_back({"Published", fmt::format("{:.1f}", *paper), "Choe et al., 2020"});
+  }
+  auto text = fmt::format("{} {}, {} images ({}the official split)", result.dataset, result.split, result.images,
+                          result.is_official ? "" : "not ");
+  for (const auto& part : {run.setting("architecture"), run.method()}) text += part.empty() ? "" : " · " + part;
+  auto body = html::paragraph(text) + html::headlines(figures);
+  for (const auto& note : result.notes) body += html::notice(note);
+  return body;
+}
+
+std::string scores_table(const Result& result) {
+  std::vector<Row> rows{{"Score", "%", "Threshold"}};
+  for (const auto& [name, value, threshold] : result.scores) {
+    rows.push_back({name, figure(value), threshold ? fmt::format("{:g}", *threshold) : ""});
+  }
+  return html::table("scores", rows);
+}
+
+std::string classes_table(const Result& result) {
+  auto classes = result.classes;
+  std::ranges::stable_sort(classes, {}, &ClassScore::localization);
+  const std::string shared = result.rule.has_masks ? "Pixel IoU" : "Box accuracy";
+  std::vector<Row> rows{{"Class", "Images", metric_name(result), shared + " at the split's thresholds"}};
+  for (const auto& one : classes) {
+    rows.push_back({std::to_string(one.label), std::to_string(one.images), figure(one.localization),
+                    figure(one.at_split_thresholds)});
+  }
+  return html::paragraph("Each class scored alone, the worst first. Click a heading to sort.") +
+         html::table("classes", rows, 2);
+}
+
+std::string settings_table(const std::string& title, const Settings& settings) {
+  std::vector<Row> rows{{"Name", "Value"}};
+  for (const auto& [name, value] : settings) rows.push_back({name, value});
+  return settings.empty() ? "" : html::folded(title, html::table(title, rows));
+}
+
+std::string why_unfinished(const Run& run) {
+  return html::notice(fmt::format("{} has no test result: it is unfinished, failed, or is a trial of a sweep.{}{}",
+                                  run.name, run.last_log_line.empty() ? "" : " Its log ends: ", run.last_log_line));
+}
+
+}  // namespace
+
+std::string figure(std::optional<double> percent) { return percent ? fmt::format("{:.2f}", *percent) : ""; }
+
+std::string run_sections(const Run& run, const ReportOptions& options) {
+  const auto training = html::section("Training", html::grid(epoch_plots(run.history)));
+  const auto settings = settings_table("Settings", run.settings);
+  if (!run.result) return why_unfinished(run) + training + html::section("Record", settings);
+
+  const auto& result = *run.result;
+  auto body = summary(run) + training;
+  body += html::section("Scores on " + result.split, html::grid(threshold_plots(result) + scores_table(result)));
+  body += html::section("Images", examples(run, options));
+  body += html::section("Classes", classes_table(result));
+  return body + html::section("Record", settings + settings_table("Source", result.source) +
+                                            settings_table("Versions", result.versions));
+}
+
+std::string runs_sections(const std::vector<Run>& runs) {
+  std::vector<Row> rows{{"Run", "Dataset", "Backbone", "Method", "Metric", "Score", "Classification"}};
+  std::string notices;
+  for (const auto& run : runs) {
+    const auto& result = run.result;
+    if (!result) notices += why_unfinished(run);
+    rows.push_back({run.name, result ? result->dataset + " " + result->split : run.setting("dataset_name"),
+                    run.setting("architecture"), run.method(), result ? metric_name(*result) : "",
+                    result ? figure(result->localization) : "", result ? figure(result->classification) : ""});
+  }
+  return html::section("Runs", notices + html::table("runs", rows, 5)) +
+         html::section("Training", html::grid(epoch_plots(runs)));
+}
+
+}  // namespace wsol::report

@@ -1,0 +1,86 @@
+#include "report/fixture.hpp"
+#include "wsol/eval/compare.hpp"
+#include "wsol/eval/evaluate.hpp"
+#include "wsol/eval/sources.hpp"
+
+namespace wsol::test {
+namespace {
+
+std::string with_interval(const Result& result) {
+  return fmt::format("{:.1f} [{:.1f}, {:.1f}]", result.localization, result.interval->low, result.interval->high);
+}
+
+TEST_F(Report, TableIsRelativeToCamWithAbsoluteBaselines) {
+  const auto fsl = make_run("fsl", 1, {{"wsol_method", "fsl"}});
+  const auto adl = make_run("adl", 6, {{"wsol_method", "adl"}});
+  const auto cam = make_run("cam", 3);
+  const auto alone = make_run("alone", 2, {{"wsol_method", "adl"}, {"architecture", "vgg16"}});
+  const auto centre = evaluate(open_split(data_, {.name = "test"}, {}), *open_map_source({.baseline = "center"}),
+                               {.bootstrap_resamples = 100}, {});
+  const auto [difference, interval] = compare(cam, adl, {.resamples = 100}, {});
+  ASSERT_LT(interval.high, 0);
+
+  const std::vector<std::string> runs{"fsl", "adl", "cam", "alone", "cam/"};
+  EXPECT_THAT(report(runs, "table.md"),
+              ::testing::StartsWith(fmt::format(
+                  "| Method | Boxes test, vgg16 MaxBoxAccV2 | Boxes test, resnet50 MaxBoxAccV2 |\n|---|---|---|\n"
+                  "| CAM |  | {0} |\n| ADL | {1} | {2:.1f} [{3:.1f}, {4:.1f}] |\n| Few-shot |  | {5} |\n"
+                  "| Centre | {6} | {6} |\n\n",
+                  with_interval(cam), with_interval(alone), difference, interval.low, interval.high, with_interval(fsl),
+                  with_interval(centre))));
+  EXPECT_THAT(
+      report(runs, "table.csv"),
+      HasSubstr(fmt::format("\nBoxes,test,FALSE,MaxBoxAccV2,resnet50,ADL,adl,{},{},{},{},{},{},,\n", adl.localization,
+                            adl.interval->low, adl.interval->high, difference, interval.low, interval.high)));
+  EXPECT_THAT(report(runs, "table.tex"), AllOf(HasSubstr("{lcc}"), HasSubstr(fmt::format("{{${:.1f}$}}", difference))));
+  EXPECT_EQ(occurrences(report(runs, "page.html"), "class='worse'"), 1);
+}
+
+TEST_F(Report, TableNeverComparesUnlikeResultsNorChoosesAmongRepeats) {
+  const auto first = make_run("first", 6);
+  const auto better = make_run("better", 1);
+  draw_dataset("Boxes", false, 1);
+  const auto other_images = make_run("other_images", 2, {{"wsol_method", "has"}});
+  const auto table = report({"first", "better", "other_images"}, "table.md");
+  EXPECT_EQ(occurrences(table.substr(0, table.find('\n')), "(lists "), 2);
+  EXPECT_THAT(table, AllOf(HasSubstr("| CAM | " + with_interval(first) + " |  |"),
+                           HasSubstr(fmt::format("| CAM (2) | {:+.1f} [", better.localization - first.localization)),
+                           HasSubstr("| HaS |  | " + with_interval(other_images) + " |"),
+                           HasSubstr("CAM (2) for Boxes resnet50 is better."), HasSubstr("has no centre baseline")));
+}
+
+TEST_F(Report, PublishedFiguresStandOnlyBesideTheOfficialTestSplitAndMetric) {
+  auto cam = make_run("cam", 3, {{"metadata_root", ""}});
+  auto acol = make_run("acol", 2, {{"metadata_root", ""}, {"wsol_method", "acol"}});
+  const auto table_after = [&](const std::function<void(Result&)>& change) {
+    for (auto [name, result] : {std::pair{"cam", cam}, std::pair{"acol", acol}}) {
+      result.dataset = "CUB";
+      result.is_official = true;
+      change(result);
+      write_result(folder_ / name / "result.json", result);
+    }
+    return report({"cam", "acol"}, "table.md");
+  };
+  EXPECT_THAT(table_after([](Result&) {}), AllOf(HasSubstr("] paper 63.0 |"), HasSubstr("] paper +3.5 |")));
+  EXPECT_THAT(report({"acol"}), HasSubstr("Published<b>66.5</b>"));
+  EXPECT_THAT(table_after([](Result& result) { result.settings["architecture"] = "vgg16"; }), HasSubstr("paper -6.3"));
+  const auto has_none = Not(HasSubstr("paper"));
+  EXPECT_THAT(table_after([](Result& result) { result.is_official = false; }), has_none);
+  EXPECT_THAT(table_after([](Result& result) { result.split = "val"; }), has_none);
+  EXPECT_THAT(table_after([](Result& result) { result.metric = "MaxBoxAcc"; }), has_none);
+  EXPECT_THAT(table_after([](Result& result) { result.rule.ious = {30, 50}; }), has_none);
+  EXPECT_THAT(table_after([](Result& result) { result.settings["architecture"] = "tiny"; }), has_none);
+  EXPECT_THAT(table_after([](Result& result) { result.source["pretrained"] = "TRUE"; }), has_none);
+}
+
+TEST_F(Report, NamesStayTextInEveryForm) {
+  make_run(hostile, 3, {{"wsol_method", ""}});
+  EXPECT_THAT(report({hostile}, "table.csv"), HasSubstr(R"(,"'=<u id='x'>""a""&amp;|_%$#{\}^~",)"));
+  EXPECT_THAT(report({hostile}, "table.md"), HasSubstr(R"(| =\<u id='x'\>"a"\&amp;\|\_%\$\#{\\}^\~ |)"));
+  EXPECT_THAT(report({hostile}, "table.tex"),
+              HasSubstr(R"({=\textless{}u id='x'\textgreater{}"a"\&amp;\textbar{}\_\%\$\#\{\textbackslash{}\})"
+                        R"(\textasciicircum{}\textasciitilde{}} & )"));
+}
+
+}  // namespace
+}  // namespace wsol::test
