@@ -1,4 +1,6 @@
 # Libraries that several modules use. A library that only one module needs is found in that module's CMakeLists.txt.
+# A later package sets this and the answer is cached, so without it the second configuration would recompile everything.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
