@@ -17,13 +17,9 @@ include(cmake/Targets.cmake)
 
 add_custom_target(programs COMMENT "The programs that users run")
 foreach(module core metrics dist data models methods eval train sweep report cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
-    add_subdirectory(src/${module})
-  endif()
+  add_subdirectory(src/${module})
 endforeach()
-if(EXISTS ${PROJECT_SOURCE_DIR}/dataset_tools/CMakeLists.txt)
-  add_subdirectory(dataset_tools)
-endif()
+add_subdirectory(dataset_tools)
 
 include(cmake/Install.cmake)
 

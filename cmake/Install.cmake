@@ -1,9 +1,11 @@
 # What `cmake --install` and CPack deliver: the programs, the SLURM scripts, and the evaluator as a CMake package.
 include(CMakePackageConfigHelpers)
 
-# Shared libraries are not bundled. They are looked for in the prefix that the programs are put in, and then where the
-# build found them.
-set_target_properties(wsol_dist wsol_data PROPERTIES INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+# Shared libraries are not bundled. They are looked for in the prefix that the programs are put in, and where the
+# build found them. The build's own copies get the same path, since CMake would otherwise pad theirs with empty entries,
+# which mean the current folder.
+set_target_properties(wsol_dist wsol_data PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;${TORCH_INSTALL_PREFIX}/lib"
+                      INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS wsol_dist wsol_data)
 
 set(data_folder ${CMAKE_INSTALL_DATADIR}/wsol)

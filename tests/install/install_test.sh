@@ -22,15 +22,17 @@ expect_equal "the images tested" "$(json train_log/run/result.json images)" 40
 expect_text "$(json train_log/run/result.json versions)" "$(wsol_dist --version | awk '$1 == "commit" { print $2 }')"
 expect_failure 2 'usage:' "$prefix/share/wsol/slurm/submit"
 
-cmake -S "$checkout/tests/install/consumer" -B ../consumer -Dwsol_ROOT="$prefix" -DCMAKE_DISABLE_FIND_PACKAGE_Torch=ON \
-  --no-warn-unused-cli "${@:3}" >/dev/null
+cmake -S "$checkout/tests/install/consumer" -B ../consumer -Dwsol_ROOT="$prefix" "${@:3}" >/dev/null
+! grep Torch_DIR ../consumer/CMakeCache.txt || fail "the package looks for LibTorch"
 cmake --build ../consumer
 [[ $(ldd ../consumer/score_maps) != *libtorch* ]] || fail "the evaluator needs LibTorch"
 "$mpirun" -np 2 ../consumer/score_maps Shapes theirs.json
 wsol_dist evaluate --dataset Shapes --baseline center --output ours.json
 expect_equal "the other project's counts" "$(json theirs.json counts)" "$(json ours.json counts)"
 
-# Libraries in the prefix are used, which is what lets the archive work where the build's are absent.
-library=$(ldd "$prefix/bin/wsol_dist" | awk '$1 ~ /^libc10\.so/ { print $3 }')
-ln -s "$library" "$prefix/lib/"
-expect_text "$(LD_LIBRARY_PATH='' ldd "$prefix/bin/wsol_dist" | grep -F libc10.so)" "$prefix"
+# The loader looks in the prefix, which is what lets the archive work where the build's libraries are absent.
+for program in wsol_dist wsol_data; do
+  expect_text "$(LD_DEBUG=libs LD_TRACE_LOADED_OBJECTS=1 $program 2>&1)" "trying file=$prefix/bin/../lib/libc.so.6"
+  [[ $(LD_DEBUG=libs LD_TRACE_LOADED_OBJECTS=1 "$build/bin/$program" 2>&1) != *"trying file=libc.so.6"* ]] ||
+    fail "$program would load libraries from the current folder"
+done
