@@ -21,6 +21,17 @@ cv::Mat decode_with_opencv(std::string_view bytes, std::string_view origin, int 
   return decoded;
 }
 
+/// The GIF with its first frame's transparency turned off. OpenCV would paint the background's colour there.
+std::string opaque_gif(std::string file) {
+  const auto byte = [&](std::size_t at) { return at < file.size() ? static_cast<unsigned char>(file[at]) : 0U; };
+  const std::size_t palette_bytes = (byte(10) & 0x80U) != 0 ? 6U << (byte(10) & 7U) : 0;
+  for (auto at = 13 + palette_bytes; byte(at) == '!'; ++at) {  // Each extension is a label and counted pieces.
+    if (byte(at + 1) == 0xF9 && at + 3 < file.size()) file[at + 3] = static_cast<char>(byte(at + 3) & ~1U);
+    for (at += 2; byte(at) != 0;) at += byte(at) + 1;
+  }
+  return file;
+}
+
 }  // namespace
 
 Image decode_image(std::string_view bytes, std::string_view origin) {
@@ -30,7 +41,8 @@ Image decode_image(std::string_view bytes, std::string_view origin) {
     (is_jpeg(bytes) ? decode_jpeg : decode_png)(bytes, origin, image);
     return image;
   }
-  const auto bgr = decode_with_opencv(bytes, origin, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
+  const auto bgr = decode_with_opencv(bytes.starts_with("GIF") ? opaque_gif(std::string(bytes)) : bytes, origin,
+                                      cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
   if (image.size != ImageSize{bgr.cols, bgr.rows}) throw InputError("{} is not of the size in its header", origin);
   cv::cvtColor(bgr, cv::Mat(bgr.size(), CV_8UC4, image.pixels.data()), cv::COLOR_BGR2RGBA);
   return image;

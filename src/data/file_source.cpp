@@ -1,9 +1,10 @@
 #include "file_source.hpp"
 
+#include <algorithm>
 #include <random>
-#include <set>
 
 #include "list_file.hpp"
+#include "wsol/core/checksum.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/data/archive.hpp"
 
@@ -33,9 +34,13 @@ FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, s
   read_new_names();
   const auto archives = location.archives();
   if (archives.empty()) return;
+  std::set<std::string> folders;
+  places_.reserve(index.lists.size() + index.lists.mask_paths.size());
   const auto want = [&](Kind kind, std::string_view path) {
-    if (!path.empty() && !is_present(in_folder(kind, path)))
-      wanted_.push_back(fs::path(path).lexically_normal().native());
+    if (path.empty() || is_present(in_folder(kind, path))) return;
+    const auto normal = fs::path(path).lexically_normal();
+    places_.push_back({checksum(normal.native())});
+    for (const auto& part : normal.parent_path()) folders.insert(part);
   };
   for (const auto shard : shards) {
     for (auto [image, end] = index.images_of(shard); image < end; ++image) {
@@ -45,13 +50,12 @@ FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, s
         want(Kind::mask, index.lists.mask_paths[item]);
     }
   }
-  if (wanted_.size() == 0) return;
-  lookup_.emplace(wanted_);
-  places_.resize(wanted_.size());
+  if (places_.empty()) return;
+  std::ranges::sort(places_, {}, &Place::path_hash);
   for (const auto& archive : archives) {
     log::info("Reading {}", archive.path);
     archives_.emplace_back(archive.path);
-    scan(static_cast<std::int16_t>(archives_.size() - 1), archive.prefix);
+    scan(archives_.size() - 1, archive.prefix, folders);
   }
 }
 
@@ -66,27 +70,29 @@ void FileSource::read_new_names() {
   }
 }
 
-void FileSource::scan(std::int16_t archive, const std::string& prefix) {
-  std::set<std::string, std::less<>> folders;
-  for (std::int64_t file = 0; file < wanted_.size(); ++file) {
-    for (const auto& part : fs::path(wanted_[file]).parent_path()) folders.insert(part);
-  }
+std::optional<std::size_t> FileSource::find(const std::string& normal_path) const {
+  const auto found = std::ranges::equal_range(places_, checksum(normal_path), {}, &Place::path_hash);
+  return found.empty() ? std::nullopt : std::optional<std::size_t>(found.begin() - places_.begin());
+}
+
+void FileSource::scan(std::uint8_t archive, const std::string& prefix, const std::set<std::string>& folders) {
   const auto visit = [&](const ArchiveMember& member) {
     std::string_view rest = member.path;
     for (std::int16_t depth = 0;; ++depth) {
       const auto name = prefix + std::string(rest);
-      const auto file = lookup_->find(id_of_.contains(name) ? id_of_.at(name) : name);
+      const auto file = find(id_of_.contains(name) ? id_of_.at(name) : name);
       auto* place = file ? &places_[*file] : nullptr;
       if (place != nullptr && place->archive == archive && place->depth == depth) {
         throw InputError("{} holds more than one file that could be {}", archives_[archive].path(), name);
       }
-      if (place != nullptr && (place->archive < 0 || depth < place->depth)) {
-        *place = {member.offset.value_or(0), member.size, archive, depth, !member.offset};
-        if (place->is_spooled && member.size <= max_image_bytes) {
+      if (place != nullptr && (!place->archive || depth < place->depth)) {
+        const auto size = static_cast<std::uint32_t>(std::clamp<std::int64_t>(member.size, 0, max_image_bytes + 1));
+        *place = {place->path_hash, member.offset.value_or(0), size, depth, archive};
+        if (!member.offset && size <= max_image_bytes) {
           if (!spool_) spool_.emplace(nameless_file(location_.shards));
-          place->offset = spool_->size();
+          place->offset = ~spool_->size();
           const auto bytes = member.read();
-          spool_->write(place->offset, std::as_bytes(std::span(bytes)));
+          spool_->write(~place->offset, std::as_bytes(std::span(bytes)));
         }
       }
       if (place != nullptr || rest.find('/') == std::string_view::npos) return;
@@ -110,13 +116,13 @@ fs::path FileSource::in_folder(Kind kind, std::string_view path) const {
 }
 
 const FileSource::Place* FileSource::in_archive(std::string_view path) const {
-  const auto file = lookup_ ? lookup_->find(fs::path(path).lexically_normal().native()) : std::nullopt;
-  return file && places_[*file].archive >= 0 ? &places_[*file] : nullptr;
+  const auto file = find(fs::path(path).lexically_normal());
+  return file && places_[*file].archive ? &places_[*file] : nullptr;
 }
 
 std::string FileSource::origin(Kind kind, std::string_view path) const {
   const auto* place = in_archive(path);
-  return place != nullptr ? fmt::format("{} in {}", path, archives_[place->archive].path())
+  return place != nullptr ? fmt::format("{} in {}", path, archives_[*place->archive].path())
                           : in_folder(kind, path).string();
 }
 
@@ -127,7 +133,7 @@ std::int64_t FileSource::size(Kind kind, std::string_view path) const {
   if (error == std::errc::no_such_file_or_directory) throw InputError("{} is missing", origin(kind, path));
   if (error) throw InputError("cannot read {}: {}", origin(kind, path), error.message());
   if (bytes > max_image_bytes)
-    throw InputError("{} has {} bytes; the limit is {}", origin(kind, path), bytes, max_image_bytes);
+    throw InputError("{} is over the limit of {} bytes", origin(kind, path), max_image_bytes);
   return bytes;
 }
 
@@ -135,7 +141,8 @@ std::string FileSource::read(Kind kind, std::string_view path) const {
   const auto bytes = size(kind, path);
   const auto* place = in_archive(path);
   if (place == nullptr) return RawFile(in_folder(kind, path)).read(0, bytes);
-  return (place->is_spooled ? *spool_ : archives_[place->archive]).read(place->offset, bytes);
+  return place->offset < 0 ? spool_->read(~place->offset, bytes)
+                           : archives_[*place->archive].read(place->offset, bytes);
 }
 
 std::string FileSource::advice() const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "raw_file.hpp"
 #include "split_location.hpp"
@@ -26,16 +27,20 @@ class FileSource {
   std::string advice() const;
 
  private:
+  /// Of a file that the folders lack.
   struct Place {
-    std::int64_t offset = 0;
-    std::int64_t size = 0;
-    std::int16_t archive = -1;
+    std::uint64_t path_hash = 0;  ///< In place of the path, which would double the memory that packing needs.
+    std::int64_t offset = 0;      ///< In the archive; or, complemented, in the spool.
+
+    std::uint32_t size = 0;  ///< At most a little over the limit.
     std::int16_t depth = 0;  ///< The leading folders of the member's path that the id lacks.
-    bool is_spooled = false;
+    std::optional<std::uint8_t> archive;
   };
 
   void read_new_names();
-  void scan(std::int16_t archive, const std::string& prefix);
+  void scan(std::uint8_t archive, const std::string& prefix, const std::set<std::string>& folders);
+  /// Its index in `places_`.
+  std::optional<std::size_t> find(const std::string& normal_path) const;
   fs::path in_folder(Kind kind, std::string_view path) const;
   const Place* in_archive(std::string_view path) const;
 
@@ -44,9 +49,7 @@ class FileSource {
   std::map<std::string, std::string, std::less<>> new_name_of_;
   std::map<std::string, std::string, std::less<>> id_of_;
   std::vector<RawFile> archives_;
-  StringTable wanted_;  ///< What the folders lack.
-  std::optional<StringLookup> lookup_;
-  std::vector<Place> places_;
+  std::vector<Place> places_;  ///< Sorted by hash.
   /// Compressed members can only be read in the archive's order, so they are copied to this file, which has no name.
   std::optional<RawFile> spool_;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "list_file.hpp"
 #include "split_location.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/log.hpp"
@@ -38,28 +39,33 @@ void derive_lists(const SplitLocation& location) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::int32_t image) { return found[image]; });
 
-  SplitLists lists;
+  std::vector<std::int32_t> labels;
   std::string_view folder;
   int classes = 0;
   for (const auto image : order) {
     const auto id = found[image];
     if (const auto own = id.substr(0, id.rfind('/')); std::exchange(folder, own) != own) ++classes;
-    lists.ids.push_back(id);
-    lists.labels.push_back(classes - 1);
+    labels.push_back(classes - 1);
   }
+
   if (const int expected = location.benchmark->class_count; classes != expected) {
     log::warn(
         "ImageNet's train images are of {} classes, not {}. A label is the rank of its WordNet id among those, so "
         "these labels will not agree with val and test. For the official lists run: wsol_data fetch --dataset ILSVRC",
         classes, expected);
   }
-  lists.sizes.resize(lists.size());
-  lists.proxy = draw_proxy(lists.labels);
+  const auto proxy = draw_proxy(labels);
   write_file(location.lists / derived_lists_note,
              "These lists were derived from the names of the images. image_ids_proxy.txt is a seeded tenth of each "
              "class.\nIt is not the official proxy list, which wsol_data fetch gets.\n");
-  write_lists(lists, location.lists);
-  log::info("Derived the lists of {} images in {}; its proxy list is not the official one", lists.size(),
+  // Not through write_lists, which would need a sorted copy of the ids.
+  const auto id = [&](std::int64_t row) { return found[order[row]]; };
+  write_rows(location.lists / "class_labels.txt", found.size(),
+             [&](auto row) { return fmt::format("{},{}\n", id(row), labels[row]); });
+  write_rows(location.lists / "image_ids_proxy.txt", std::ssize(proxy),
+             [&](auto row) { return fmt::format("{}\n", id(proxy[row])); });
+  write_rows(location.lists / "image_ids.txt", found.size(), [&](auto row) { return fmt::format("{}\n", id(row)); });
+  log::info("Derived the lists of {} images in {}; its proxy list is not the official one", found.size(),
             location.lists);
 }
 

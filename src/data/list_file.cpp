@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "wsol/core/text.hpp"
@@ -24,17 +26,30 @@ bool is_heading(std::string_view field) {
 
 }  // namespace
 
-ListFile::ListFile(fs::path path, std::string form)
-    : path_(std::move(path)), form_(std::move(form)), text_(read_text(path_)) {}
+ListFile::ListFile(fs::path path, std::string form) : path_(std::move(path)), form_(std::move(form)) {
+  if (!fs::is_regular_file(path_)) throw InputError("there is no file {}; its lines are {}", path_, form_);
+  file_.open(path_, std::ios::binary);
+  if (!file_) throw InputError("cannot read {}: {}", path_, std::strerror(errno));
+}
+
+std::optional<std::string_view> ListFile::next_line() {
+  if (position_ >= text_.size()) {
+    if (!std::getline(file_, text_)) {
+      if (file_.bad()) throw InputError("cannot read {}: {}", path_, std::strerror(errno));
+      return std::nullopt;
+    }
+    if (text_.find('\0') != std::string::npos) throw InputError("{} is UTF-16 or binary; save it as UTF-8 text", path_);
+    position_ = text_.starts_with("\xEF\xBB\xBF") ? 3 : 0;  // On any line, since people join lists with cat.
+  }
+  const auto line = std::string_view(text_).substr(position_, text_.find('\r', position_) - position_);
+  position_ += line.size() + 1;
+  ++line_;
+  return line;
+}
 
 bool ListFile::next() {
-  const std::string_view text = text_;
-  while (position_ < text.size()) {
-    auto end = position_;
-    while (end < text.size() && text[end] != '\n' && text[end] != '\r') ++end;
-    ++line_;
-    split(text.substr(position_, end - position_));
-    position_ = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+  while (const auto line = next_line()) {
+    split(*line);
     if (fields_.empty()) continue;
     if (!std::exchange(is_first_row_, false) || !is_heading(fields_.front())) return true;
   }
@@ -42,10 +57,12 @@ bool ListFile::next() {
 }
 
 void ListFile::split(std::string_view row) {
+  const auto has = [](std::string_view text, char letter) { return text.find(letter) != std::string_view::npos; };
+  const char separator = has(row, ',') || !has(form_, ',') ? ',' : (has(row, ';') ? ';' : '\t');
   fields_.clear();
   for (row = trim(row); !row.empty();) {
     const auto closing = row.starts_with('"') ? row.find('"', 1) : std::string_view::npos;
-    const auto end = std::min(row.find(',', closing == std::string_view::npos ? 0 : closing), row.size());
+    const auto end = std::min(row.find(separator, closing == std::string_view::npos ? 0 : closing), row.size());
     const auto field = trim(row.substr(0, end));
     fields_.push_back(closing == field.size() - 1 && !field.empty() ? trim(field.substr(1, closing - 1)) : field);
     row = trim(row.substr(std::min(end + 1, row.size())));
@@ -77,6 +94,14 @@ std::string_view ListFile::path_field(std::size_t index) const {
       fmt::format("'{:.200}' is not a path inside the dataset's folder; it must not be empty, start with / or "
                   "contain ..",
                   field(index)));
+}
+
+void write_rows(const fs::path& path, std::int64_t count, const std::function<std::string(std::int64_t)>& row) {
+  publish(path, [&](const fs::path& temporary) {
+    std::ofstream file(temporary, std::ios::binary);
+    for (std::int64_t index = 0; index < count; ++index) file << row(index);
+    if (!file.flush()) throw Error("cannot write {}", path);
+  });
 }
 
 }  // namespace wsol

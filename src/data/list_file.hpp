@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <fstream>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,8 +12,8 @@
 
 namespace wsol {
 
-/// The rows of a comma-separated list, however it was saved: with any line ending, blank lines, a header, and spaces
-/// or quotes around fields.
+/// The rows of a comma-separated list, however it was saved: with any line ending, blank lines, a header, spaces or
+/// quotes around fields, or semicolons or tabs between them. Only the present row is held in memory.
 class ListFile {
  public:
   /// `form`, such as "id,label", is what errors say a row should be.
@@ -35,15 +37,20 @@ class ListFile {
   InputError fault(std::string_view what) const { return InputError("{}:{}: {}", path_, line_, what); }
 
  private:
+  std::optional<std::string_view> next_line();
   void split(std::string_view row);
 
   fs::path path_;
   std::string form_;
-  std::string text_;
-  std::size_t position_ = 0;
+  std::ifstream file_;
+  std::string text_;  ///< Up to the next line feed.
+  std::size_t position_ = std::string::npos;
   std::int64_t line_ = 0;
   bool is_first_row_ = true;
   std::vector<std::string_view> fields_;
 };
+
+/// Publishes a file of `count` rows, each with its line ending, without holding them all in memory.
+void write_rows(const fs::path& path, std::int64_t count, const std::function<std::string(std::int64_t)>& row);
 
 }  // namespace wsol

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "digest.hpp"
+#include "list_file.hpp"
 #include "wsol/core/files.hpp"
 
 namespace wsol {
@@ -11,6 +12,23 @@ namespace {
 /// A path as a field of a list.
 std::string as_field(std::string_view path) {
   return path.find(',') == std::string_view::npos ? std::string(path) : fmt::format("\"{}\"", path);
+}
+
+/// The image's lines of localization.txt.
+std::string truth_lines(const SplitLists& lists, std::int64_t image) {
+  std::string lines;
+  const auto id = as_field(lists.ids[image]);
+  const auto [first, end] = lists.truth_of(image);
+  for (auto item = first; item < end; ++item) {
+    if (lists.truth_kind == TruthKind::boxes) {
+      const auto& box = lists.boxes[item];
+      lines += fmt::format("{},{},{},{},{}\n", id, box.x0, box.y0, box.x1, box.y1);
+    } else if (item > first) {
+      const auto ignore = item == first + 1 ? lists.mask_paths[first] : "";
+      lines += fmt::format("{},{},{}\n", id, as_field(lists.mask_paths[item]), as_field(ignore));
+    }
+  }
+  return lines;
 }
 
 }  // namespace
@@ -57,38 +75,22 @@ std::uint64_t SplitLists::unordered_digest() const {
 }
 
 void write_lists(const SplitLists& lists, const fs::path& folder) {
-  std::string ids;
-  std::string labels;
-  std::string sizes;
-  std::string truth;
-  std::string proxy;
-  for (std::int64_t image = 0; image < lists.size(); ++image) {
-    const auto id = as_field(lists.ids[image]);
-    ids += id + '\n';
-    labels += fmt::format("{},{}\n", id, lists.labels[image]);
-    if (const auto [width, height] = lists.sizes[image]; width > 0)
-      sizes += fmt::format("{},{},{}\n", id, width, height);
-    const auto [first, end] = lists.truth_of(image);
-    for (auto item = first; item < end; ++item) {
-      if (lists.truth_kind == TruthKind::boxes) {
-        const auto& box = lists.boxes[item];
-        truth += fmt::format("{},{},{},{},{}\n", id, box.x0, box.y0, box.x1, box.y1);
-      } else if (item > first) {
-        const auto ignore = item == first + 1 ? lists.mask_paths[first] : "";
-        truth += fmt::format("{},{},{}\n", id, as_field(lists.mask_paths[item]), as_field(ignore));
-      }
-    }
-  }
-  for (const auto image : lists.proxy) proxy += as_field(lists.ids[image]) + '\n';
-  write_file(folder / "class_labels.txt", labels);
-  write_file(folder / "image_sizes.txt", sizes);
-  write_file(folder / "localization.txt", truth);
-  if (proxy.empty()) {
+  const auto id = [&](std::int64_t image) { return as_field(lists.ids[image]); };
+  write_rows(folder / "class_labels.txt", lists.size(),
+             [&](auto image) { return fmt::format("{},{}\n", id(image), lists.labels[image]); });
+  write_rows(folder / "image_sizes.txt", lists.size(), [&](auto image) {
+    const auto [width, height] = lists.sizes[image];
+    return width > 0 ? fmt::format("{},{},{}\n", id(image), width, height) : "";
+  });
+  write_rows(folder / "localization.txt", lists.size(), [&](auto image) { return truth_lines(lists, image); });
+  if (lists.proxy.empty()) {
     fs::remove(folder / "image_ids_proxy.txt");
   } else {
-    write_file(folder / "image_ids_proxy.txt", proxy);
+    write_rows(folder / "image_ids_proxy.txt", std::ssize(lists.proxy),
+               [&](auto row) { return id(lists.proxy[row]) + '\n'; });
   }
-  write_file(folder / "image_ids.txt", ids);  // Last, because this file says that the lists are there.
+  // Last, because this file says that the lists are there.
+  write_rows(folder / "image_ids.txt", lists.size(), [&](auto image) { return id(image) + '\n'; });
 }
 
 bool is_contained(std::string_view path) {

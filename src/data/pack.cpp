@@ -77,7 +77,10 @@ std::string pack_shards(const SplitLocation& location, const ShardIndex& index, 
 }
 
 void publish_index(const SplitLocation& location, ShardIndex& index) {
-  const auto append = [](auto& all, const auto& part) { all.insert(all.end(), part.begin(), part.end()); };
+  const auto append = [&](auto& all, const auto& part) {
+    if (!part.empty()) all.reserve(index.lists.size());
+    all.insert(all.end(), part.begin(), part.end());
+  };
   for (std::int64_t shard = 0; shard < std::ssize(index.shards); ++shard) {
     const auto path = location.shards / index.shard_name(shard);
     const auto table = read_shard_table(path, index.shards[shard]);

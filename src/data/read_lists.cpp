@@ -18,6 +18,7 @@ class ListReader {
  public:
   explicit ListReader(fs::path folder) : folder_(std::move(folder)) {
     ListFile file(folder_ / "image_ids.txt", "id");
+    lists_.ids.bytes.reserve(fs::file_size(folder_ / "image_ids.txt"));
     while (file.next()) {
       file.expect_fields(1, 1);
       lists_.ids.push_back(file.path_field(0));
@@ -73,8 +74,8 @@ class ListReader {
   struct TruthRow {
     std::int64_t image;
     Box box;
-    std::string_view mask;
-    std::string_view ignore;
+    std::string mask;
+    std::string ignore;
     std::int64_t line;
   };
 
@@ -120,7 +121,11 @@ class ListReader {
         rows.push_back({.image = *image, .box = read_box(file, *image)});
       } else {
         file.expect_fields(2, 3);
-        rows.push_back({*image, {}, file.path_field(1), file.field(2).empty() ? "" : file.path_field(2), file.line()});
+        rows.push_back({*image,
+                        {},
+                        std::string(file.path_field(1)),
+                        std::string(file.field(2).empty() ? "" : file.path_field(2)),
+                        file.line()});
       }
     }
     if (const auto missing = std::ranges::find(has_truth, false); missing != has_truth.end()) {

@@ -12,6 +12,7 @@ ShardTable read_shard_table(const fs::path& path, ShardEntry& entry);
 void write_index(const fs::path& path, const ShardIndex& index);
 
 /// What an error about a damaged file ends with.
-inline constexpr const char* damage_remedy = "delete that file, and the next run packs it again";
+inline constexpr const char* damage_remedy =
+    "delete that file, and the next run packs it again from the lists and images";
 
 }  // namespace wsol

@@ -99,6 +99,10 @@ TEST(Images, EveryFormatIsReadByContentAndRefusedWhenTruncated) {
 TEST(Images, TransparentPixelsKeepTheirColour) {
   // encode_image passes four channels on as OpenCV orders them: blue, green, red, alpha.
   EXPECT_THAT(resized(encode_image(Bytes{30, 20, 10, 0}, {1, 1}, ".png"), 1), ElementsAre(10, 20, 30));
+  using namespace std::string_view_literals;
+  // One pixel of colour 1, which is transparent, over a background of colour 0.
+  const auto gif = "GIF89a\1\0\1\0\x80\0\0\7\7\7\x0A\x14\x1E!\xF9\4\1\0\0\1\0,\0\0\0\0\1\0\1\0\0\2\2L\1\0;"sv;
+  EXPECT_THAT(resized(gif, 1), ElementsAre(10, 20, 30));
 }
 
 TEST(Images, OversizedOnesAreRefusedFromTheHeader) {

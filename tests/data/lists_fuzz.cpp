@@ -50,7 +50,7 @@ int main(int argc, char** argv) {
       argc, argv,
       {.samples = {"a\nb/c|a,0\nb/c,3|a,50,30\nb/c,9,9|a,1,2,30,20.0\nb/c,0,0,9,9\na,5,5,6,6|a|",
                    "id\r\n\"a,b\"\r\nc|id,label\r\n\"a,b\", 1\r\nc,2||\"a,b\",m,i\nc,n,\nc,o,j|c|"},
-       .words = {",", "\"", "\n", "\r", " ", "..", "/", "../", ".5", "e9", "-", "id", "\xEF\xBB\xBF"},
+       .words = {",", ";", "\t", "\"", "\n", "\r", " ", "..", "/", "../", ".5", "e9", "-", "id", "\xEF\xBB\xBF"},
        .read = wsol::read_joined_lists,
        .rounds = 10000});
 }

@@ -46,6 +46,7 @@ TEST(Lists, ReadLikeCleanOnesHoweverTheyWereSaved) {
         "a/1.jpg\r\n\r\n  b 2.jpg \r\n\r\n"}},
       {{"image_ids", "Image ID\ra/1.jpg\rb 2.jpg\r"}},
       {{"class_labels", "id,label\n\"b 2.jpg\",\"3\"\n,,\na/1.jpg , 0.0,,\nother.jpg,2"}},
+      {{"class_labels", "a/1.jpg;0\nb 2.jpg;3"}, {"image_sizes", "a/1.jpg\t500\t335\nb 2.jpg\t100\t200"}},
       {{"class_labels", "photo,species\na/1.jpg,0\nb 2.jpg,3\n"}},
       {{"image_sizes", "image_id,width,height\na/1.jpg,5e2,335.00\nb 2.jpg,\t100,200"}},
       {{"localization",
@@ -57,6 +58,7 @@ TEST(Lists, ReadLikeCleanOnesHoweverTheyWereSaved) {
 TEST(Lists, FaultsNameFileAndLine) {
   const std::vector<std::array<std::string, 3>> cases{
       {"image_ids", "a/1.jpg\n\nb 2.jpg\na/1.jpg", "image_ids.txt:4: a/1.jpg is a duplicate of line 1"},
+      {"image_ids", std::string("\xFF\xFEz\0", 4), "image_ids.txt is UTF-16"},
       {"image_ids", "\n", "image_ids.txt lists no images"},
       {"image_ids", "image_a\na/1.jpg", "image_ids.txt:1: image_a has no label"},
       {"image_ids", "a/1.jpg\na/../../x.jpg", "image_ids.txt:2: 'a/../../x.jpg' is not a path inside"},
@@ -65,7 +67,7 @@ TEST(Lists, FaultsNameFileAndLine) {
       {"class_labels", "a/1.jpg,-1", "class_labels.txt:1: label -1 is out of range"},
       {"class_labels", "a/1.jpg,bird", "class_labels.txt:1: label 'bird' is not a whole number"},
       {"class_labels", "a/1.jpg,0\na/1.jpg,1", "class_labels.txt:2: a/1.jpg is a duplicate"},
-      {"class_labels", "a/1.jpg;0", "class_labels.txt:1: 'a/1.jpg;0' has 1 comma-separated field; expected id,label"},
+      {"class_labels", "a/1.jpg 0", "class_labels.txt:1: 'a/1.jpg 0' has 1 comma-separated field; expected id,label"},
       {"image_sizes", "a/1.jpg,500,335", "image_ids.txt:2: b 2.jpg has a box but no size"},
       {"image_sizes", "a/1.jpg,0,335", "image_sizes.txt:1: width 0 is out of range"},
       {"image_sizes", "a/1.jpg,335,500", "localization.txt:1: box 60,27,385,331 reaches far outside"},
