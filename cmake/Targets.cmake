@@ -1,5 +1,7 @@
 # How the project's libraries, programs and tests are declared.
 
+option(WSOL_UNITY_BUILD "Compile each library that uses LibTorch as one file" ON)
+
 function(wsol_configure_target target)
   # Fused multiply-adds would make thresholds and scores depend on the processor.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
@@ -20,6 +22,8 @@ function(wsol_use_torch target)
   target_link_libraries(${target} PUBLIC torch)
   target_compile_options(${target} PRIVATE -Og)
   target_precompile_headers(${target} REUSE_FROM wsol_torch_headers)
+  # Even so each file costs seconds of template instantiation, which files compiled as one pay once.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WSOL_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # wsol_add_library(NAME [TORCH] SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes wsol::NAME.

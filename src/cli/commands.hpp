@@ -12,6 +12,7 @@ namespace wsol {
 
 Status train_command(std::span<const std::string> arguments, const Communicator& world);
 Status evaluate_command(std::span<const std::string> arguments, const Communicator& world);
+Status sweep_command(std::span<const std::string> arguments, const Communicator& world);
 Status compare_command(std::span<const std::string> arguments, const Communicator& world);
 
 /// The flags on the command line, over those in the file that --config names.

@@ -1,5 +1,5 @@
 wsol_add_library(dist
-  SOURCES communicator.cpp gpu_assignment.cpp group.cpp job.cpp roll_call.cpp stop_signal.cpp
+  SOURCES communicator.cpp gpu_assignment.cpp group.cpp job.cpp roll_call.cpp stop_signal.cpp work_queue.cpp
   PUBLIC wsol::core
   PRIVATE MPI::MPI_CXX)
 

@@ -125,6 +125,10 @@ void Communicator::on_root(const std::function<void()>& work) const {
   });
 }
 
+void Communicator::abandon(const std::string& reason) const {
+  if (size_ > 1) group_->exchange_farewells(reason);
+}
+
 double Communicator::seconds_waited() const { return group_ ? group_->seconds_waited : 0; }
 
 }  // namespace wsol

@@ -8,6 +8,19 @@
 #include "wsol/core/progress.hpp"
 
 namespace wsol {
+namespace {
+
+constexpr int farewell_tag = 0;
+
+bool has_farewell(MPI_Comm group, int from) {
+  int has_arrived = 0;
+  MPI_Iprobe(from, farewell_tag, group, &has_arrived, MPI_STATUS_IGNORE);
+  return has_arrived != 0;
+}
+
+void nap() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
+
+}  // namespace
 
 std::vector<int> Communicator::Group::world_ranks() const {
   MPI_Group members = MPI_GROUP_NULL;
@@ -25,6 +38,26 @@ std::vector<int> Communicator::Group::world_ranks() const {
   return translated;
 }
 
+std::string Communicator::Group::exchange_farewells(std::string reason) const {
+  constexpr int length = 512;
+  int size = 0;
+  MPI_Comm_size(handle, &size);
+  reason.resize(length);
+  std::vector<MPI_Request> sends(size);
+  for (int rank = 0; rank < size; ++rank) {
+    MPI_Isend(reason.data(), length, MPI_CHAR, rank, farewell_tag, handle, &sends[rank]);
+  }
+  std::string first;
+  for (int rank = 0; rank < size; ++rank) {
+    for (; !has_farewell(handle, rank); nap()) roll_call::answer_if_called();
+    std::string received(length, '\0');
+    MPI_Recv(received.data(), length, MPI_CHAR, rank, farewell_tag, handle, MPI_STATUS_IGNORE);
+    if (first.empty()) first = received.substr(0, received.find('\0'));
+  }
+  MPI_Waitall(size, sends.data(), MPI_STATUSES_IGNORE);
+  return first;
+}
+
 void Communicator::Group::wait(MPI_Request& request, double timeout_seconds) {
   // Short waits spin for latency. Long ones sleep, to leave the core to the ranks and threads that have work.
   constexpr double spin_seconds = 0.02;
@@ -35,9 +68,16 @@ void Communicator::Group::wait(MPI_Request& request, double timeout_seconds) {
       continue;
     }
     roll_call::answer_if_called();
+    if (has_farewell(handle, MPI_ANY_SOURCE)) {
+      const auto reason = exchange_farewells("");
+      // MPI cannot cancel a collective. Let what the members have sent arrive while the buffers still exist; nothing
+      // can follow it.
+      for (const Stopwatch settling; settling.seconds() < 1;) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+      throw Abandoned("{}", reason);
+    }
     if (timeout_seconds > 0 && waiting.seconds() > timeout_seconds) roll_call::time_out(world_ranks(), timeout_seconds);
     // A large message moves only while MPI is being called, so each nap is followed by a burst of calls.
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    nap();
     for (int call = 0; call < 64 && is_done == 0; ++call) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
   }
   seconds_waited += waiting.seconds();

@@ -20,6 +20,8 @@ struct Communicator::Group {
   std::vector<int> world_ranks() const;
   /// Waits for a non-blocking call, answering a roll call if one starts and starting one after `timeout_seconds`.
   void wait(MPI_Request& request, double timeout_seconds);
+  /// Sends `reason`, which may be empty, to every member and waits for each one's. Returns the first that is not empty.
+  std::string exchange_farewells(std::string reason) const;
 
   MPI_Comm handle;
   double seconds_waited = 0;

@@ -8,4 +8,3 @@ wsol_add_library(train TORCH
           run_folder.cpp stored_models.cpp trainer.cpp trainer_safety.cpp training_data.cpp
   PUBLIC wsol::data wsol::eval wsol::methods wsol::run_files)
 wsol_embed(wsol-train preset_files ${PROJECT_SOURCE_DIR}/metadata/presets.ini)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/preset_files.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -77,18 +77,22 @@ TrainConfig resolve_config(const Settings& given) {
   return config;
 }
 
-std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now) {
-  TrainConfig unused;
-  Flags placement;
-  unused.data.add_flags(placement);
-  unused.run.add_flags(placement);
-  auto may_differ = overlay(placement.values(), {{"save_scoremaps", ""}});
-  may_differ.erase("dataset_name");
+bool is_hyperparameter(const std::string& flag) {
+  static const auto placement = [] {
+    TrainConfig unused;
+    Flags flags;
+    unused.data.add_flags(flags);
+    unused.run.add_flags(flags);
+    return flags.values();
+  }();
+  return flag == "dataset_name" || (flag != "save_scoremaps" && !placement.contains(flag));
+}
 
+std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now) {
   std::vector<std::string> changes;
   for (const auto& [name, value] : before) {
     const auto current = now.find(name);
-    if (current != now.end() && current->second != value && !may_differ.contains(name)) {
+    if (current != now.end() && current->second != value && is_hyperparameter(name)) {
       changes.push_back(fmt::format("--{} was '{}' and is now '{}'", name, value, current->second));
     }
   }

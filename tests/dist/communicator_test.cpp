@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <thread>
+
 #include "support/support.hpp"
 #include "wsol/dist/gpu_assignment.hpp"
+#include "wsol/dist/work_queue.hpp"
 
 namespace wsol::test {
 
@@ -29,6 +33,34 @@ TEST(Communicator, OneRanksErrorReachesAll) {
     if (world().rank() == world().size() - 1) throw InputError("bad image");
   };
   EXPECT_EQ(input_error([&] { world().together(fail_on_last); }), "bad image");
+}
+
+TEST(Communicator, AnAbandonedGroupReleasesItsRanksAndTheJobGoesOn) {
+  const auto group = world().split(0);
+  if (group.rank() == group.size() - 1) {
+    group.abandon("out of memory");
+  } else {
+    std::vector<float> gradients(1'000'000);
+    EXPECT_THAT([&] { group.all_reduce(gradients); }, ::testing::ThrowsMessage<Abandoned>("out of memory"));
+  }
+  EXPECT_TRUE(world().split(0).any(world().is_root()));
+}
+
+TEST(WorkQueue, AFreeTeamTakesTheTasksWhileTheRootIsBusy) {
+  const TemporaryFolder folder(world());
+  const auto team = world().split(world().is_root() ? 0 : 1);
+  std::vector<std::int64_t> done(20);
+  share_out(20, world(), team, [&](std::int64_t index) {
+    done[index] += team.is_root() ? 1 : 0;
+    if (index == 19) write_file(folder / "last", "");
+    while (world().is_root() && world().size() > 1 && !fs::exists(folder / "last")) std::this_thread::yield();
+    return true;
+  });
+  if (world().is_root() && world().size() > 1) {
+    EXPECT_LE(std::ranges::count(done, 1), 1);
+  }
+  world().all_reduce(done);
+  EXPECT_THAT(done, ::testing::Each(1));
 }
 
 TEST(GpuAssignment, WorksWhateverTheSchedulerShows) {

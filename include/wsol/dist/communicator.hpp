@@ -9,7 +9,15 @@
 #include <string_view>
 #include <vector>
 
+#include "wsol/core/error.hpp"
+
 namespace wsol {
+
+/// Thrown from a collective that another rank will never join, because it called Communicator::abandon.
+class Abandoned : public Error {
+ public:
+  using Error::Error;
+};
 
 /// A handle on a group of ranks, cheap to copy. Every rank of the group must make the same collective calls in the
 /// same order, from one thread at a time. run_job (job.hpp) supplies the group of all ranks.
@@ -52,12 +60,16 @@ class Communicator {
   /// As `together`, with `work` run on the root alone. Collective.
   void on_root(const std::function<void()>& work) const;
 
+  /// For a rank that fails between collectives, when the job should go on. Makes the others' next collective throw
+  /// Abandoned with `reason`, and returns once each has thrown or called this too. The group is then unusable.
+  void abandon(const std::string& reason) const;
+
   /// The time that this rank has spent in the group's collectives.
   double seconds_waited() const;
 
   struct Group;  ///< MPI's handle, which only this module sees.
   explicit Communicator(std::shared_ptr<Group> group);
-  const Group* group() const { return group_.get(); }
+  Group* group() const { return group_.get(); }
 
  private:
   std::shared_ptr<Group> group_;

@@ -67,6 +67,9 @@ struct TrainConfig {
 /// The flags `given`, with presets for those left out. Throws an InputError if they do not make sense together.
 TrainConfig resolve_config(const Settings& given);
 
+/// Whether a flag can change a run's outcome, and not only where or how it is carried out.
+bool is_hyperparameter(const std::string& flag);
+
 /// "--lr was 0.1 and is now 0.2" for each setting that differs and would change the outcome.
 std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now);
 

@@ -1,0 +1,70 @@
+"""The reference's side of compare.py: drives its own Trainer, from a checkout, and prints one line of JSON.
+
+Usage: reference_side.py CHECKOUT DEVICE STEPS [the reference's flags]...   With 0 steps it times a validation pass.
+"""
+
+import contextlib
+import importlib
+import json
+import os
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+
+
+class NoiseLoader:
+    """Stands in for the reference's training loader, so that only the steps are timed."""
+
+    def __init__(self, batch_size: int, steps: int) -> None:
+        self.batch = (torch.randn(batch_size, 3, 224, 224), torch.arange(batch_size), None)
+        self.steps = steps
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter([self.batch] * self.steps)
+
+    def __len__(self) -> int:
+        return 10  # The reference prints progress every tenth of this.
+
+
+def cost_of(work: Callable[[], object], images: int) -> dict[str, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return {
+        "wall": (time.perf_counter() - wall) / images,
+        "cpu": (time.process_time() - cpu) / images,
+        "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+    }
+
+
+def measure(checkout: str, device: str, steps: int, flags: list[str]) -> dict[str, float]:
+    vars(np).update(float=float, int=int)
+    if device == "cpu":
+        torch.Tensor.cuda = torch.nn.Module.cuda = lambda self: self
+    sys.path.insert(0, checkout)
+    sys.argv = ["main.py", "--pretrained", "FALSE", "--workers", "0", "--lr", "1e-6", *flags]
+    reference: Any = importlib.import_module("main")
+    if steps > 0:
+        reference.get_data_loader = lambda **_: {}
+    trainer = reference.Trainer()
+    if steps == 0:
+        trainer.evaluate(0, "val")
+        return cost_of(lambda: trainer.evaluate(1, "val"), len(trainer.loaders["val"].dataset))
+    trainer.loaders["train"] = NoiseLoader(trainer.args.batch_size, 5 if device == "cuda" else 1)
+    trainer.train("train")
+    trainer.loaders["train"].steps = steps
+    return cost_of(lambda: trainer.train("train"), steps * trainer.args.batch_size)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), open(os.devnull, "w") as silence:
+        with contextlib.redirect_stdout(silence):
+            cost = measure(sys.argv[1], sys.argv[2], int(sys.argv[3]), sys.argv[4:])
+        print(json.dumps(cost))

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "wsol/core/files.hpp"
+#include "wsol/sweep/sweep.hpp"
+#include "wsol/train/config.hpp"
+
+namespace wsol {
+
+struct Trial {
+  std::int64_t index = 0;
+  Settings varied;
+  std::string contest;
+  int epochs = 0;
+};
+
+/// A sweep's trials and the places of their files. Every rank works it out for itself.
+class SweepPlan {
+ public:
+  /// Checks every trial's settings.
+  SweepPlan(const SweepOptions& options, const Settings& fixed);
+
+  const std::vector<Trial>& trials() const { return trials_; }
+  const fs::path& folder() const { return folder_; }
+  fs::path trial_folder(const Trial& trial) const { return folder_ / fmt::format("trials/{:05}", trial.index); }
+  /// Relative to the sweep's folder.
+  static fs::path winner_folder(const Trial& trial) {
+    return fmt::format("winners/{}/{:05}", trial.contest, trial.index);
+  }
+  /// The trial as a run in `run_folder` that resumes if it can.
+  TrainConfig config_of(const Trial& trial, const fs::path& run_folder) const;
+
+  /// Records in the folder what defines the search, or refuses a folder that holds another search or something else.
+  void claim_folder() const;
+
+ private:
+  Settings fixed_;
+  Settings definition_;
+  fs::path folder_;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace wsol

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "trial_record.hpp"
+#include "wsol/dist/device.hpp"
+
+namespace wsol {
+
+/// The ranks that run one trial at a time. Member functions are collective over them, and throw Stopped after a signal.
+class Team {
+ public:
+  Team(const SweepPlan& plan, const Device& device, Communicator ranks);
+
+  /// Trains a trial up to `last_epoch`, and updates and stores its record. Divergence and a failed allocation are
+  /// recorded, and any other fault is thrown.
+  void advance(const Trial& trial, int last_epoch, TrialRecord& record);
+  /// Tests a winner in a folder of its own, after retraining it on the full set if it was trained on the proxy set.
+  /// Does nothing again if that is done. The result is complete on the team's root.
+  Result test(const Trial& trial);
+
+ private:
+  const SweepPlan& plan_;
+  Device device_;
+  Communicator ranks_;
+  Communicator working_group_;  ///< The same ranks; replaced when a trial has abandoned it.
+};
+
+}  // namespace wsol

@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "workspace.hpp"
+#include "wsol/sweep/summary.hpp"
+
+namespace wsol::test {
+
+class Sweeps : public Workspace {
+ protected:
+  Sweeps() { write_file(folder / "lr.space", "lr = loguniform 1e-4 0.05\n"); }
+
+  static std::string sweep(int ranks, const std::string& name, const std::string& flags) {
+    return fmt::format("OMP_NUM_THREADS=1 mpirun -np {} wsol_dist sweep {} --experiment_name {} {}", ranks, quick, name,
+                       flags);
+  }
+  SweepSummary summary_of(const std::string& name) const {
+    return read_sweep_summary(folder / "train_log" / name).value();
+  }
+  std::vector<std::string> statuses_of(const std::string& name) const {
+    std::vector<std::string> statuses;
+    for (const auto& trial : summary_of(name).trials) statuses.push_back(trial.status);
+    return statuses;
+  }
+};
+
+TEST_F(Sweeps, GroupsArraysAndExtensionAllGiveOneOutcome) {
+  const std::string flags = "--space lr.space --epochs 1 ";
+  run_ok(sweep(1, "one", flags + "--trials 5"));
+  run_ok(sweep(3, "three", flags + "--trials 2"));
+  const auto written = fs::last_write_time(file_of("three/trials/00001", "log.log"));
+  run_ok(sweep(3, "three", flags + "--trials 5"));
+  EXPECT_EQ(fs::last_write_time(file_of("three/trials/00001", "log.log")), written);
+  EXPECT_THAT(refusal(sweep(1, "three", flags + "--trials 5 --momentum 0.5")),
+              HasSubstr("momentum was '' and is now '0.5'"));
+
+  // Trials cannot have read the test split if there is none.
+  run_ok("rm -r shards/Shapes/test && mv metadata/Shapes/test hidden");
+  for (const auto* index : {"0", "1"})
+    run_ok(sweep(1, "array", flags + "--trials 5 --array_size 2 --array_index " + index));
+  run_ok("mv hidden metadata/Shapes/test");
+  EXPECT_THAT(run_ok(sweep(1, "array", flags + "--trials 5")), Not(HasSubstr("Running")));
+
+  for (const auto* other : {"three", "array"}) {
+    EXPECT_EQ(read_file(file_of(other, "trials.csv")), read_file(file_of("one", "trials.csv")));
+    EXPECT_EQ(result_of(other).counts, result_of("one").counts);
+  }
+  const auto trials = summary_of("one").trials;
+  const auto best = std::ranges::max_element(trials, {}, &TrialSummary::localization);
+  EXPECT_TRUE(best->is_winner);
+  EXPECT_EQ(std::stod(result_of("one").settings.at("lr")), std::stod(best->varied.at("lr")));
+  EXPECT_EQ(occurrences(run_ok("grep -r '\"test\"' train_log/one --include=metrics.jsonl"), "\n"), 1);
+}
+
+TEST_F(Sweeps, GroupsOfTwoRecordFailuresAndGoOn) {
+  // The large input needs 2 GB for its pixels as floats, and as much again to normalise and convolve them.
+  generate("Shapes", TruthKind::boxes, 8, 40);
+  write_file(folder / "bad.space", "crop_size = grid 2048 64\nlr = grid 1e12 0.01\n");
+  run_ok(
+      "ulimit -d 1500000; OMP_NUM_THREADS=1 mpirun -np 4 wsol_dist sweep --dataset Shapes --architecture tiny --device "
+      "cpu "
+      "--resize_size 2048 --batch_size 4 --epochs 2 --space bad.space --ranks_per_trial 2 --experiment_name a");
+  EXPECT_THAT(statuses_of("a"), ElementsAre("out_of_memory", "diverged", "out_of_memory", "finished"));
+  EXPECT_EQ(result_of("a").settings.at("lr"), "0.01");
+}
+
+TEST_F(Sweeps, HalvingStopsPoorTrialsWithoutChangingTheRest) {
+  const std::string flags = "--space lr.space --epochs 4 --trials 4 ";
+  run_ok(sweep(2, "halved", flags + "--halving_factor 2"));
+  run_ok(sweep(2, "full", flags));
+  std::vector<int> epochs;
+  for (const auto& trial : summary_of("halved").trials) {
+    epochs.push_back(trial.epochs);
+    EXPECT_EQ(trial.status, trial.is_winner ? "finished" : "halved");
+    EXPECT_EQ(trial.localization,
+              history_of(fmt::format("full/trials/{:05}", trial.index))[2 * trial.epochs].localization);
+  }
+  EXPECT_THAT(epochs, ::testing::UnorderedElementsAre(1, 1, 2, 4));
+  EXPECT_THAT(result_of("halved").notes, ::testing::Contains(HasSubstr("successive halving")));
+  EXPECT_THAT(result_of("full").notes, Not(::testing::Contains(HasSubstr("successive halving"))));
+}
+
+TEST_F(Sweeps, EachMethodsWinnerIsRetrainedOnTheFullSet) {
+  run_ok("head -n 8 metadata/Shapes/train/image_ids.txt >metadata/Shapes/train/image_ids_proxy.txt");
+  write_file(folder / "two.space", "wsol_method = grid cam has\nlr = grid 0.01 0.02\n");
+  run_ok(sweep(2, "a", "--space two.space --epochs 1 --proxy_training_set"));
+  EXPECT_THAT(read_file(file_of("a/trials/00000", "log.log")), HasSubstr(" 8 train"));
+  const auto winners = summary_of("a").winners;
+  ASSERT_EQ(winners.size(), 2U);
+  for (const auto& winner : winners) EXPECT_THAT(read_file(file_of("a" / winner, "log.log")), HasSubstr(" 41 train"));
+}
+
+TEST_F(Sweeps, ASignalledSweepContinues) {
+  const std::string flags = "--space lr.space --epochs 15 --trials 4";
+  const auto [status, output] = run(sweep(2, "cut", flags) + R"( &
+    until grep -qs 'Epoch 1/' train_log/cut/trials/00001/log.log || ! kill -0 $!; do sleep 0.01; done
+    kill -USR1 $!; wait $!)");
+  EXPECT_EQ(status, 75) << output;
+  EXPECT_THAT(statuses_of("cut"), ::testing::Contains("pending"));
+  run_ok(sweep(2, "cut", flags));
+  run_ok(sweep(2, "whole", flags));
+  EXPECT_EQ(read_file(file_of("cut", "trials.csv")), read_file(file_of("whole", "trials.csv")));
+}
+
+TEST_F(Sweeps, ADryRunListsThePapersTableAndWritesNothing) {
+  EXPECT_EQ(occurrences(run_ok("wsol_dist sweep --space paper --dry_run"), "--lr "), 3 * 3 * 7 * 30);
+  EXPECT_FALSE(fs::exists(folder / "train_log"));
+}
+
+}  // namespace wsol::test

@@ -1,0 +1,59 @@
+#include "workspace.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "wsol/data/shapes.hpp"
+#include "wsol/train/checkpoint.hpp"
+
+namespace wsol::test {
+
+Workspace::Workspace() { generate("Shapes", TruthKind::boxes, 41, 12); }
+
+void Workspace::generate(const std::string& name, TruthKind truth, int train_images, int other_images) const {
+  generate_shapes({.data_root = folder / "dataset", .metadata_root = folder / "metadata"},
+                  {name, truth, train_images, other_images, other_images, 4, 64});
+}
+
+std::string Workspace::train(int ranks, const std::string& name, const std::string& flags) {
+  return fmt::format("OMP_NUM_THREADS=1 {} wsol_dist {} --experiment_name {} {}",
+                     ranks > 1 ? fmt::format("mpirun -np {}", ranks) : "", quick, name, flags);
+}
+
+std::string Workspace::refusal(const std::string& command) const {
+  const auto [status, output] = run(command);
+  EXPECT_EQ(status, 2) << output;
+  EXPECT_EQ(occurrences(output, "error: "), 1) << output;
+  EXPECT_THAT(output, Not(HasSubstr("frame #")));
+  return output;
+}
+
+History Workspace::history_of(const std::string& name) const {
+  return parse_history(read_file(file_of(name, "metrics.jsonl")), name);
+}
+
+double Workspace::weight_difference(const std::string& first, const std::string& second) const {
+  const auto one = read_safetensors(file_of(first, "last_checkpoint.safetensors"), {});
+  const auto other = read_safetensors(file_of(second, "last_checkpoint.safetensors"), {});
+  const auto value = [](const StoredTensor& tensor, std::size_t at) {
+    float number = 0;
+    std::memcpy(&number, &tensor.bytes.at(at), sizeof number);
+    return number;
+  };
+  double greatest = 0;
+  for (const auto& [name, tensor] : one.tensors) {
+    for (std::size_t at = 0; at < tensor.bytes.size(); at += sizeof(float)) {
+      const double difference = std::abs(value(tensor, at) - value(other.tensors.at(name), at));
+      greatest = std::isnan(difference) ? INFINITY : std::max(greatest, difference);
+    }
+  }
+  return greatest;
+}
+
+void Workspace::expect_identical(const std::string& first, const std::string& second) const {
+  EXPECT_EQ(weight_difference(first, second), 0);
+  EXPECT_EQ(read_file(file_of(first, "metrics.jsonl")), read_file(file_of(second, "metrics.jsonl")));
+  EXPECT_EQ(result_of(first).counts, result_of(second).counts);
+}
+
+}  // namespace wsol::test
