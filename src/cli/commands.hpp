@@ -14,6 +14,7 @@ Status train_command(std::span<const std::string> arguments, const Communicator&
 Status evaluate_command(std::span<const std::string> arguments, const Communicator& world);
 Status sweep_command(std::span<const std::string> arguments, const Communicator& world);
 Status compare_command(std::span<const std::string> arguments, const Communicator& world);
+Status report_command(std::span<const std::string> arguments, const Communicator& world);
 
 /// The flags on the command line, over those in the file that --config names.
 Settings read_training_flags(const Flags& flags, std::span<const std::string> arguments);
