@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sets up and builds if needed, draws two small datasets, trains the tiny network on each with 2 ranks, and prints the
-# scores beside the centre baseline's. Usage: launch/demo.sh [FOLDER]   (default: demo in the checkout)
+# scores beside the centre baseline's and the paths of the runs' reports.
+# Usage: launch/demo.sh [FOLDER]   (default: demo in the checkout)
 set -euo pipefail
 # shellcheck source=launch/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -23,4 +24,6 @@ for dataset in Shapes ShapesMasks; do
   summary+=$(LC_ALL=C printf '\n%-13s%-13s%8.1f%8.1f' $dataset "$(field $result metric)" \
     "$(field $result localization)" "$(field $dataset-center.json localization)")
 done
-printf '\n%s\n' "$summary"
+printf '\n%s\n\n' "$summary"
+wsol_dist report train_log/ShapesMasks
+wsol_dist report train_log/Shapes

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "html.hpp"
 #include "overlay.hpp"
@@ -28,6 +29,19 @@ std::vector<std::int64_t> choose_images(const Result& result, std::int64_t count
   return chosen;
 }
 
+int side_of(const Run& run) { return static_cast<int>(parse_number(run.setting("crop_size")).value_or(map_side)); }
+
+/// By way of the size that the model saw, which may be the only one in the shards.
+Picture read_as_seen(const Split& images, std::int64_t index, int side) {
+  std::vector<std::uint8_t> rgb(3 * side * side);
+  images.read_pixels(index, side, rgb);
+  Image seen{{side, side}, std::vector<std::uint32_t>(side * side)};
+  for (int pixel = 0; pixel < side * side; ++pixel) std::memcpy(&seen.pixels[pixel], &rgb[3 * pixel], 3);
+  Picture picture(3 * map_pixels);
+  resize_image(seen, map_side, picture);
+  return picture;
+}
+
 std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t>& chosen, Split images,
                                   const ReportOptions& options) {
   auto description = run.result->source;
@@ -40,8 +54,7 @@ std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t
   auto source = reopen_map_source(description);
   if (!source) {
     source = options.reopen_model(description, run.result->dataset);
-    const auto side = parse_number(run.setting("crop_size")).value_or(map_side);
-    images = reopen_split(run, static_cast<int>(side), options).select(chosen);
+    images = reopen_split(run, side_of(run), options).select(chosen);
   }
   std::vector<ImageRange> batches(chosen.size());
   for (std::int64_t image = 0; image < images.size(); ++image) batches[image] = {image, 1};
@@ -59,8 +72,9 @@ std::vector<Overlay> draw_overlays(const Run& run, const std::vector<std::int64_
   const auto maps = remake_maps(run, chosen, truth, options);
   std::vector pictures(chosen.size(), Picture(3 * map_pixels, 128));
   try {
-    const auto images = reopen_split(run, map_side, options).select(chosen);
-    for (std::int64_t image = 0; image < images.size(); ++image) pictures[image] = read_picture(images, image);
+    const auto images = reopen_split(run, side_of(run), options).select(chosen);
+    for (std::int64_t image = 0; image < images.size(); ++image)
+      pictures[image] = read_as_seen(images, image, side_of(run));
   } catch (const Error& error) {
     notices += html::notice(fmt::format("The maps are shown without their images: {}", error.what()));
   }

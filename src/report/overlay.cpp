@@ -34,6 +34,8 @@ void draw_boxes(const std::vector<Box>& candidates, const std::vector<Box>& trut
   };
   const auto best = std::ranges::max(candidates, {}, fit);
   overlay.iou = std::floor(100 * fit(best));
+  // Thicker than the prediction, which would otherwise hide it where they agree.
+  for (const auto& box : truth) draw_box(overlay.panels[0], box, truth_colour, 3);
   for (const auto& box : candidates) draw_box(overlay.panels[1], box, predicted_colour, 1);
   for (auto& panel : overlay.panels) draw_box(panel, best, predicted_colour);
 }
@@ -42,6 +44,7 @@ void draw_region(const ScoreMap& map, double threshold, const TruthMask& truth, 
   const auto is_taken = [&](int x, int y) {
     return std::min(x, y) >= 0 && std::max(x, y) < map_side && map[(y * map_side) + x] >= threshold;
   };
+  draw_mask(overlay.panels[0], truth);
   int both = 0;
   int either = 0;
   for (int pixel = 0; pixel < map_pixels; ++pixel) {
@@ -61,7 +64,6 @@ void draw_region(const ScoreMap& map, double threshold, const TruthMask& truth, 
 Overlay draw_overlay(const Picture& picture, const ScoreMap& map, const Split& split, std::int64_t image,
                      const Rule& rule, double threshold) {
   Overlay overlay{{picture, draw_heat(picture, map)}};
-  draw_truth(overlay.panels[0], split, image);
   if (rule.has_masks) {
     draw_region(map, threshold, split.mask(image), overlay);
   } else {

@@ -40,6 +40,7 @@ class Scale {
   std::vector<Tick> ticks() const {
     const auto& names = axis_.categories;
     std::vector<Tick> ticks;
+    ticks.reserve(names.size());
     for (const auto& name : names) ticks.push_back({static_cast<double>(ticks.size()), name});
     if (!names.empty()) return ticks;
 
@@ -89,7 +90,7 @@ std::string draw_axes(const Plot& plot, const Scale& x, const Scale& y) {
 }
 
 /// A dot is a stroke of no length, so that a series is one element however many points it has.
-std::string draw_series(const Series& series, const Scale& x, const Scale& y) {
+std::string draw_series(const Series& series, const Scale& x, const Scale& y, bool is_crowded) {
   std::string line;
   std::string dots;
   for (const auto& point : series.points) {
@@ -103,7 +104,7 @@ std::string draw_series(const Series& series, const Scale& x, const Scale& y) {
   if (series.mark == Mark::line) return path(line, 1.8);
   if (series.mark == Mark::dotted_line) return path(line, 1.8) + path(dots, 4.5);
   if (series.mark == Mark::rug) return path(dots, 2);
-  return path(dots, series.mark == Mark::large_dots ? 10 : series.points.size() > 500 ? 2.5 : 6);
+  return path(dots, series.mark == Mark::large_dots ? 10 : is_crowded ? 2.5 : 6);
 }
 
 }  // namespace
@@ -121,10 +122,14 @@ std::string draw(const Plot& plot) {
   const Scale x(plot.x, xs, left, right);
   const Scale y(plot.y, ys, bottom, top);
   auto svg = draw_axes(plot, x, y);
+  const auto has_many_dots = [](const Series& series) {
+    return series.mark == Mark::dots && series.points.size() > 300;
+  };
+  const bool is_crowded = std::ranges::any_of(plot.series, has_many_dots);
   std::string legend;
   for (const auto& series : plot.series) {
     if (series.points.empty()) continue;
-    svg += draw_series(series, x, y);
+    svg += draw_series(series, x, y, is_crowded);
     if (series.name.empty()) continue;
     legend += fmt::format("<span><i style='background:{}'></i>{}</span>", series.colour, html::escape(series.name));
   }

@@ -8,7 +8,8 @@
 namespace wsol::report {
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-inline constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1c2430"};
+inline constexpr std::array<const char*, 7> palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                    "#e69f00", "#56b4e9", "#1c2430"};
 
 struct Point {
   double x = 0;

@@ -73,16 +73,18 @@ std::string page_of(const Subjects& subjects, const ReportOptions& options) {
   const auto& [names, runs, sweep, notes] = subjects;
   std::string body;
   for (const auto& note : notes) body += html::notice(note);
-  if (sweep) body += sweep_sections(*sweep);
-  if (runs.size() == 1) {
-    body += sweep ? html::section("The winner: " + runs[0].name, run_sections(runs[0], options))
-                  : run_sections(runs[0], options);
-  } else if (!runs.empty()) {
+  if (runs.size() > 1) {
     const auto table = table_of(subjects, options);
     if (!table.rows.empty()) body += html::section("Methods by dataset and backbone", as_html(table));
-    body += runs_sections(runs);
   }
-  return html::page(names.size() == 1 ? names[0] : fmt::format("{} runs", runs.size()), body);
+  if (sweep) body += html::section("Search", sweep_sections(*sweep));
+  if (runs.size() > 1) body += runs_sections(runs);
+  if (runs.size() == 1) {
+    const auto sections = run_sections(runs[0], options);
+    body +=
+        names.size() == 1 && !sweep ? sections : html::section((sweep ? "The winner: " : "") + runs[0].name, sections);
+  }
+  return html::page(names.size() == 1 ? names[0] : "Comparison of runs", body);
 }
 
 std::string text_of(const Subjects& subjects, const std::string& ending, const ReportOptions& options) {

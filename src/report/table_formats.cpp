@@ -145,7 +145,8 @@ std::string as_markdown(const PaperTable& table) {
   std::string rule = "|---|";
   for (const auto& group : table.groups) {
     for (const auto& column : group.columns) {
-      text += escape_markdown(fmt::format(" {}, {} {} ", title_of(group), column.architecture, group.metric)) + "|";
+      const auto backbone = column.architecture.empty() ? "" : column.architecture + " ";
+      text += escape_markdown(fmt::format(" {}, {}{} ", title_of(group), backbone, group.metric)) + "|";
       rule += "---|";
     }
   }

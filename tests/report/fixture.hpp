@@ -12,7 +12,7 @@
 namespace wsol::test {
 
 /// Text that would be markup, a command or a formula if it were not escaped.
-inline const std::string hostile = "=<u id='x'>\"a\"&amp;|_%$#{\\}^~";
+inline const std::string hostile = R"(=<u id='x'>"a"&amp;|_%$#{\}^~)";
 
 /// A drawn dataset, and runs on it of a stand-in model. Its checkpoint holds a number, and its map of test image i is
 /// the truth moved sideways by i times that many pixels.

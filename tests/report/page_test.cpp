@@ -162,9 +162,11 @@ TEST_F(Report, RefusesWhatItCannotReportOn) {
 TEST_F(Report, TheCommandRedrawsARealModelsMapsOnAnyNumberOfRanks) {
   const auto output = run_ok(folder_.path(), R"(set -e
     wsol_data demo --train_images 8 --val_images 4 --test_images 8
-    wsol_dist --dataset Shapes --architecture tiny --epochs 1 --device cpu --experiment_name run
+    wsol_dist --dataset Shapes --architecture tiny --epochs 1 --device cpu --experiment_name run \
+      --storage resized --resize_size 112 --crop_size 96
     mpirun -np 2 wsol_dist report train_log/run --examples 2)");
   EXPECT_EQ(occurrences(output, "/train_log/run/report.html\n"), 1);
+  EXPECT_EQ(occurrences(output, "Packing Shapes test"), 1);
   const auto page = read_file(folder_ / "train_log/run/report.html");
   EXPECT_EQ(occurrences(page, example), 6);
   EXPECT_THAT(page, Not(HasSubstr(notice)));
