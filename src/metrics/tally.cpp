@@ -1,6 +1,7 @@
 #include "wsol/metrics/tally.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -28,7 +29,7 @@ void Tally::append_steps(const Evidence& evidence, std::span<const int> ious, st
 void Tally::add(const Evidence& evidence) {
   ++counters_.back();
   if (rule_.has_masks) {
-    std::transform(evidence.begin(), evidence.end(), counters_.begin(), counters_.begin(), std::plus<std::int64_t>());
+    std::ranges::transform(evidence, counters_, counters_.begin(), std::plus());
     return;
   }
   std::vector<Step> steps;
