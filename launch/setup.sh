@@ -98,9 +98,13 @@ wsol_activate() {
   export PRTE_MCA_hwloc_default_binding_policy=${PRTE_MCA_hwloc_default_binding_policy:-none}
   # Outside a batch job all ranks share this machine, unless the command names hosts or submits a job.
   local elsewhere=' (--?(H|host|hostfile|machinefile)[ =]|([^ ]*/)?(sbatch|salloc|srun|qsub|bsub|slurm/submit) )'
+  local setting
+  for setting in ${WSOL_ONE_MACHINE:-}; do unset "$setting"; done # Inherited, as from `launch/run.sh bash`.
+  export WSOL_ONE_MACHINE=
   if [[ -z ${SLURM_JOB_ID:-}${PBS_JOBID:-}${LSB_JOBID:-}${PMIX_RANK:-} && ! " $* " =~ $elsewhere ]]; then
-    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,sm}
-    export PRTE_MCA_rmaps_default_mapping_policy=${PRTE_MCA_rmaps_default_mapping_policy:-:oversubscribe}
+    for setting in OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe; do
+      [[ -v ${setting%=*} ]] || export "${setting?}" WSOL_ONE_MACHINE+=" ${setting%=*}"
+    done
   fi
 }
 

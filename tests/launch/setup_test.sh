@@ -70,6 +70,8 @@ printf '#!/bin/sh\nenv\n' | tee tools/mpirun >tools/sbatch
 chmod +x tools/{mpirun,sbatch}
 expect_equal "the transports with hosts" "$(transports -- mpirun --hostfile=hosts)" ''
 expect_equal "the transports that a job inherits" "$(transports -- sbatch job.sh)" ''
+expect_equal "those from a shell of run.sh" "$(transports -- env SLURM_JOB_ID=1 "a project/launch/run.sh" env)" ''
+expect_equal "the user's own transports" "$(transports OMPI_MCA_btl=self -- env)" OMPI_MCA_btl=self
 
 cp "a project/build.sh" build.sh
 echo 'exit 1' >"a project/build.sh"
