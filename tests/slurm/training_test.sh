@@ -9,7 +9,7 @@ expect_end "$(submit --nodes=2 pack "${sizes[@]}" --images_per_shard 16)" COMPLE
 rm -r dataset # Only the shards are left to read.
 
 train() {
-  submit --nodes=2 train "${sizes[@]}" --architecture tiny --epochs 8 --batch_size 10 --device cpu \
+  submit --nodes=2 train "${sizes[@]}" --architecture tiny --epochs 12 --batch_size 10 --device cpu \
     --experiment_name "$1"
 }
 epochs_done() { grep -cs '"train"' train_log/interrupted/metrics.jsonl || true; }
@@ -23,6 +23,7 @@ expect_text "$(log_of "$interrupted")" '4 ranks on node[1-2]'
 expect_text "$(log_of "$interrupted")" 'Stopped by a signal'
 
 await is_past_epoch "$(epochs_done)"
+scancel --signal=STOP "$interrupted" # Or it might finish while the scheduler makes up its mind.
 sbatch --quiet --partition=urgent --nodes=2 --exclusive --wrap=true
 await has_logged "$interrupted" 'DUE TO PREEMPTION'
 [[ ! -e train_log/interrupted/result.json ]] || fail "the job was over before it was preempted"
