@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "plot.hpp"
 #include "sections.hpp"
@@ -84,11 +85,13 @@ std::string epoch_plots(const std::vector<Run>& runs) {
   for (const auto& [title, members] : panels) {
     // More runs than colours go on in further plots.
     for (std::size_t first = 0; first < members.size(); first += palette.size()) {
+      const auto some = std::span(members).subspan(first, std::min(palette.size(), members.size() - first));
       const auto curves = [&](const char* split, Figure figure) {
         std::vector<Series> series;
-        for (auto i = first; i < std::min(first + palette.size(), members.size()); ++i) {
+        series.reserve(some.size());
+        for (const auto* run : some) {
           series.push_back(
-              {members[i]->name, palette[i - first], Mark::dotted_line, per_epoch(members[i]->history, split, figure)});
+              {run->name, palette[series.size()], Mark::dotted_line, per_epoch(run->history, split, figure)});
         }
         return series;
       };

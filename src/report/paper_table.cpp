@@ -120,7 +120,7 @@ class Builder {
       table_.notes.push_back(fmt::format("{} for {} {} is {}.", name, result.dataset, column.architecture, run.name));
     }
     if (std::ranges::count(rows_, name, &Row::second) == 0) rows_.emplace_back(place_of(run), name);
-    for (const auto& note : result.notes) table_.notes.push_back(fmt::format("{}: {}.", run.name, note));
+    for (const auto& note : result.notes) table_.notes.push_back(fmt::format("{}: {}", run.name, note));
 
     auto& cell = column.cells[name];
     cell = {run.name, result.localization, result.interval, published_score(result, column.architecture, run.method())};

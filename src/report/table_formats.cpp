@@ -131,7 +131,12 @@ std::string as_html(const PaperTable& table) {
     html += "</tr>\n";
   }
   html += "</tbody></table></div>\n";
-  for (const auto& note : notes_of(table)) html += html::paragraph(note);
+  const auto notes = notes_of(table);
+  std::string details;
+  for (const auto& note : std::span(notes).subspan(1)) details += html::paragraph(note);
+  html += html::paragraph(notes.front());
+  // The paper's whole table has a note for each of its winners.
+  html += notes.size() > 8 ? html::folded(fmt::format("{} notes", notes.size() - 1), details) : details;
   const auto link = [](const char* name, const char* file, const std::string& text) {
     return fmt::format("<a download='{}' href='{}'>{}</a>", file, html::data_url("text/plain", text), name);
   };
