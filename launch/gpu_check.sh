@@ -7,13 +7,19 @@ export WSOL_DEVICE=cuda
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 [[ -e ${1:-}/wsol/method ]] || wsol_fail "usage: $0 REFERENCE, a checkout of github.com/clovaai/wsolevaluation"
 reference=$(realpath "$1")
-wsol_has_gpu || wsol_fail "nvidia-smi lists no GPU; run this on a GPU node"
-nvidia-smi --list-gpus
 
 wsol_activate
-python=$(sed 's/=cpu_mkl/=cuda129_mkl/' "$WSOL_ROOT/launch/environment-python.yml" | wsol_environment python-cuda)
-export WSOL_TEST_PYTHON=$python/bin/python
+WSOL_TEST_PYTHON=$(wsol_environment python <"$WSOL_ROOT/launch/environment-python.yml")/bin/python
+export WSOL_TEST_PYTHON
+# The reference runs on PyTorch's own wheels, which have CUDA. Once they are there, pip needs no network.
+pytorch=$WSOL_CACHE_DIR/pytorch-cuda
+[[ -e $pytorch/bin/pip ]] || "$WSOL_TEST_PYTHON" -m venv "$pytorch"
+"$pytorch/bin/pip" install --quiet --disable-pip-version-check torch==2.10.0 torchvision==0.25.0 \
+  'opencv-python-headless==4.13.*' munch
 wsol_build all
+wsol_has_gpu || wsol_fail "all is set up and built, but nvidia-smi lists no GPU; run this again on a GPU node"
+nvidia-smi --list-gpus
+
 # Ranks that outnumber the GPUs share one, and NCCL then connects them through the loopback interface.
 export WSOL_SHARE_GPU=1 NCCL_SOCKET_IFNAME=lo
 
@@ -39,7 +45,7 @@ wsol_dist evaluate --dataset Shapes --baseline center --output train_log/centre/
 check "One rank beats the centre baseline by 15 points" learns_on 1
 check "Two ranks over NCCL do too" learns_on 2
 check "The test suite" "$WSOL_ROOT/launch/test.sh" --parallel 1
-check "resnet50 cam beside the reference" "$WSOL_TEST_PYTHON" "$WSOL_ROOT/bench/training/compare.py" \
+check "resnet50 cam beside the reference" "$pytorch/bin/python" "$WSOL_ROOT/bench/training/compare.py" \
   --program "$WSOL_BUILD_DIR/bin/training_bench" --reference "$reference" --device cuda --cases resnet50-cam
 
 ((${#failed[@]} == 0)) || wsol_fail "these checks failed:$(printf '\n  %s' "${failed[@]}")"

@@ -64,7 +64,7 @@ wsol_environment() (
       # Our own micromamba keeps its gigabytes of packages beside the environments, away from the home quota.
       if [[ $manager == "$WSOL_CACHE_DIR"/* ]]; then export MAMBA_ROOT_PREFIX=$WSOL_CACHE_DIR/mamba; fi
       # A login node has no GPU driver, which CUDA's packages ask for.
-      if [[ $1 == *cuda ]]; then export CONDA_OVERRIDE_CUDA=12.9; fi
+      if [[ $1 == cuda ]]; then export CONDA_OVERRIDE_CUDA=12.9; fi
       "$manager" create --yes --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" \
         >"$prefix.log" 2>&1 </dev/null 9>&- ||
         wsol_fail "$(tail -n 30 "$prefix.log")"$'\n'"cannot create the $1 environment. If this node has no network," \
