@@ -67,10 +67,14 @@ def describe(tensors: dict[str, torch.Tensor], architecture: str | None, options
         settings["acol_threshold"] = options.acol_threshold
     missing = [f"--{name}" for name, value in settings.items() if value is None]
     if missing:
-        raise ConversionError(f"{options.input} does not record {' or '.join(missing)}; give the values it was trained with")
+        raise ConversionError(
+            f"{options.input} does not record {' or '.join(missing)}; give the values it was trained with"
+        )
     last_layer = next((tensors[name] for name in LAST_LAYERS if name in tensors), None)
     if last_layer is None:
-        raise ConversionError(f"{options.input} has none of {', '.join(LAST_LAYERS)}; for bare weights use --pretrained")
+        raise ConversionError(
+            f"{options.input} has none of {', '.join(LAST_LAYERS)}; for bare weights use --pretrained"
+        )
     return {
         "format_version": str(FORMAT_VERSION),
         "class_count": str(len(last_layer)),

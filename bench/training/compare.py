@@ -34,7 +34,9 @@ class Benchmark:
         return json.loads(output.splitlines()[-1])
 
     def ours(self, flags: list[str], launcher: tuple[str, ...] = ()) -> Cost:
-        return self.run([*launcher, self.options.program, "--device", self.options.device, "--steps", self.steps, *flags])
+        return self.run(
+            [*launcher, self.options.program, "--device", self.options.device, "--steps", self.steps, *flags]
+        )
 
     def reference(self, steps: str, flags: list[str]) -> Cost:
         key = (steps, *flags)

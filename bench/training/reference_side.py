@@ -49,7 +49,7 @@ def measure(checkout: str, device: str, steps: int, flags: list[str]) -> dict[st
     if device == "cpu":
         torch.Tensor.cuda = torch.nn.Module.cuda = lambda self: self
     sys.path.insert(0, checkout)
-    sys.argv = ["main.py", "--pretrained", "FALSE", "--workers", "0", "--lr", "1e-6", *flags]
+    sys.argv = ["main.py", "--pretrained", "FALSE", "--workers", "0", "--wsol_method", "cam", "--lr", "1e-6", *flags]
     reference: Any = importlib.import_module("main")
     if steps > 0:
         reference.get_data_loader = lambda **_: {}

@@ -4,6 +4,7 @@
 #include "wsol/data/hub.hpp"
 #include "wsol/eval/command.hpp"
 #include "wsol/methods/registry.hpp"
+#include "wsol/train/config.hpp"
 #include "wsol/train/model_source.hpp"
 
 namespace wsol {
@@ -44,11 +45,10 @@ void adopt_network(const Checkpoint& checkpoint, const Settings& given, ModelCon
 
 std::unique_ptr<MapSource> open_model(ModelChoice& model, const EvaluateCommand& command, const Settings& given,
                                       const Communicator& world) {
-  if (given.contains("normalize") || given.contains("predictions")) {
-    throw InputError("--normalize and --predictions are for stored maps; a model supplies both itself");
-  }
+  if (given.contains("predictions")) throw InputError("--predictions is for stored maps; a model makes its own");
   const auto dataset = canonical_dataset_name(command.data);
-  const InferenceOptions options{choose_device(model.device, world), command.data.worker_threads()};
+  const InferenceOptions options{choose_device(model.device, world), command.data.worker_threads(),
+                                 command.source.normalization().value_or(Normalization::minmax)};
   if (model.checkpoint.empty()) {
     if (model.pretrained_path.empty()) model.pretrained_path = default_weights_repository(model.network.architecture);
     return pretrained_source(model.network, model.pretrained_path, dataset, options, world);
@@ -70,6 +70,9 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
   command.add_flags(flags);
   auto without_model = flags;
   model.add_flags(flags);
+  flags.section("Job");
+  double timeout = RunOptions().timeout;
+  flags.add("timeout", &timeout, "End the job if a rank is silent for this many seconds; 0 never").range(0, 1e7);
   if (wants_help(arguments)) {
     log::info(
         "Usage: wsol_dist evaluate --dataset NAME --split val|test --output FILE.json\n"
@@ -87,10 +90,11 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
   }
   if (command.source.names_a_source()) {
     // --architecture and --wsol_method still say, for reports, whose maps these are.
-    command.run(*open_map_source(command.source), 0, overlay(without_model.values(), given), world);
+    command.run(*open_map_source(command.source), 0, overlay(without_model.values(), given),
+                world.with_timeout(timeout));
   } else {
     const auto source = open_model(model, command, given, world);
-    command.run(*source, model.network.crop_size, flags.values(), world);
+    command.run(*source, model.network.crop_size, flags.values(), world.with_timeout(timeout));
   }
   return Status::success;
 }

@@ -1,5 +1,7 @@
 #include "wsol/train/checkpoint.hpp"
 
+#include <cmath>
+
 #include "wsol/core/error.hpp"
 #include "wsol/core/text.hpp"
 
@@ -19,9 +21,9 @@ const std::string& entry(const Safetensors& file, const std::string& key) {
   return found->second;
 }
 
-double number(const Safetensors& file, const std::string& key, double highest = 1e9) {
+double number(const Safetensors& file, const std::string& key, double lowest = 0, double highest = 1e9) {
   const auto value = parse_number(entry(file, key));
-  if (!value || *value < 0 || *value > highest) throw InputError("{} has a bad {}", file.origin, key);
+  if (!value || *value < lowest || *value > highest) throw InputError("{} has a bad {}", file.origin, key);
   return *value;
 }
 
@@ -57,8 +59,9 @@ Checkpoint as_checkpoint(Safetensors file) {
                         static_cast<std::int64_t>(number(file, "class_count"))};
   if (file.metadata.contains("history")) {
     checkpoint.state = {static_cast<int>(number(file, "epochs_done")),
-                        static_cast<std::int64_t>(number(file, "batches_done")), number(file, "loss_sum", 1e300),
-                        entry(file, "data_fingerprint"), parse_history(entry(file, "history"), file.origin)};
+                        static_cast<std::int64_t>(number(file, "batches_done")),
+                        number(file, "loss_sum", -HUGE_VAL, HUGE_VAL), entry(file, "data_fingerprint"),
+                        parse_history(entry(file, "history"), file.origin)};
   }
   checkpoint.file = std::move(file);
   return checkpoint;

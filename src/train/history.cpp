@@ -37,6 +37,11 @@ History parse_history(std::string_view text, std::string_view origin) {
       for (const auto& [name, figure] : figures) {
         if (fields.contains(name)) record.*figure = fields[name].get<double>();
       }
+      if (record.split == "train" ? !record.loss
+                                  : (record.split != "val" && record.split != "test") || !record.localization) {
+        throw InputError("{}: record {} is neither train with a loss, nor val or test with a localization", origin,
+                         history.size() + 1);
+      }
       history.push_back(record);
     }
   } catch (const nlohmann::json::exception& error) {

@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "wsol/metrics/normalize.hpp"
 #include "wsol/train/inputs.hpp"
 
 namespace wsol {
@@ -25,7 +24,10 @@ class ModelSource : public MapSource {
       : make_model_(std::move(make_model)),
         sizes_{crop_size, crop_size, options.loader_threads},
         device_(torch_device(options.device)),
-        description_(std::move(description)) {}
+        normalization_(options.normalization),
+        description_(std::move(description)) {
+    if (normalization_ == Normalization::max) description_["normalize"] = "max";
+  }
 
   void begin(const Split& split, std::vector<ImageRange> batches) override {
     if (!model_) model_ = std::exchange(make_model_, nullptr)(split);
@@ -43,10 +45,10 @@ class ModelSource : public MapSource {
     const auto prediction = model_->method->predict(make_inputs(*split_, loader_->next().value(), sizes_, device_));
     const auto maps = prediction.maps.cpu().to(at::kDouble).contiguous();
     MapBatch batch;
-    batch.read_map = [maps](std::int64_t position, ScoreMap& map) {
+    batch.read_map = [maps, normalization = normalization_](std::int64_t position, ScoreMap& map) {
       const auto pixels = maps.size(2) * maps.size(3);
       const std::span raw(maps.const_data_ptr<double>() + (position * pixels), pixels);
-      normalize_map(raw, static_cast<int>(maps.size(2)), static_cast<int>(maps.size(3)), Normalization::minmax, map);
+      normalize_map(raw, static_cast<int>(maps.size(2)), static_cast<int>(maps.size(3)), normalization, map);
     };
     if (prediction.logits.defined()) batch.ranked_labels = top_five(prediction.logits);
     return batch;
@@ -59,6 +61,7 @@ class ModelSource : public MapSource {
   std::shared_ptr<const Model> model_;
   LoaderOptions sizes_;
   at::Device device_;
+  Normalization normalization_;
   Settings description_;
   std::optional<Split> split_;
   std::optional<Loader> loader_;

@@ -77,10 +77,12 @@ std::unique_ptr<MapSource> pretrained_source(ModelConfig config, const std::stri
 }
 
 std::unique_ptr<MapSource> reopen_model_source(const Settings& description, const std::string& dataset) {
+  const InferenceOptions options{.normalization =
+                                     description.contains("normalize") ? Normalization::max : Normalization::minmax};
   if (description.contains("checkpoint")) {
-    return checkpoint_source(as_checkpoint(read_safetensors(description.at("checkpoint"), {})), {});
+    return checkpoint_source(as_checkpoint(read_safetensors(description.at("checkpoint"), {})), options);
   }
-  return pretrained_source(model_config_from(description), description.at("pretrained_path"), dataset, {}, {});
+  return pretrained_source(model_config_from(description), description.at("pretrained_path"), dataset, options, {});
 }
 
 }  // namespace wsol

@@ -97,6 +97,28 @@ TEST_F(Training, OverridingDeletesOnlyWhatARunWrote) {
   EXPECT_EQ(read_file(file_of("thesis", "log.log")), "mine");
 }
 
+TEST_F(Training, AModelsMapsTakeEitherNormalisation) {
+  run_ok(train(1, "a", "--epochs 1"));
+  run_ok(
+      "wsol_dist evaluate --dataset Shapes --checkpoint train_log/a/last_checkpoint.safetensors --normalize max "
+      "--output max.json");
+  EXPECT_NE(read_result(folder / "max.json").counts, result_of("a").counts);
+  EXPECT_EQ(read_result(folder / "max.json").source.at("normalize"), "max");
+}
+
+TEST_F(Training, ATerminalGetsABarAndBindingAWarning) {
+  const auto command =
+      "mpirun -np 2 wsol_dist --dataset Shapes --architecture tiny --device cpu --epochs 1 --batch_size 4 "
+      "--resize_size 1024 --crop_size 1024 --experiment_name a";
+  EXPECT_THAT(run_ok(fmt::format("script -qec '{}' /dev/null", command)),
+              ::testing::ContainsRegex("\\[=* *\\] .* images/s"));
+  EXPECT_THAT(read_file(file_of("a", "log.log")), Not(HasSubstr("\r")));
+  const auto output = run_ok("first=$(taskset -cp $$ | grep -Eo ': [0-9]+' | tr -d ': '); OMP_NUM_THREADS= nproc; " +
+                             fmt::format("taskset -c $first wsol_dist {} --epochs 1; true", quick));
+  EXPECT_THAT(output, Not(HasSubstr("\r")));
+  EXPECT_EQ(occurrences(output, "starves the loader"), std::stoi(output) > 1 ? 1 : 0);
+}
+
 TEST_F(Training, ACheckpointOfALaterFormatIsRefusedByName) {
   write_safetensors(folder / "new.safetensors", {.metadata = {{"format_version", "2"}}});
   EXPECT_THAT(refusal("wsol_dist evaluate --dataset Shapes --checkpoint new.safetensors"), HasSubstr("format 2"));

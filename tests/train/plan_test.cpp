@@ -61,6 +61,8 @@ TEST(History, TheBestEpochIsTheEarliestOfTheHighest) {
                         {2, "test", {}, 9, 99}};
   EXPECT_EQ(best_validation(history).epoch, 1);
   EXPECT_EQ(parse_history(format_history(history), "text")[1].loss, 0.1 + 0.2);
+  EXPECT_THAT(input_error([] { parse_history(R"({"epoch":1,"split":"Val","localization":5})", "m"); }),
+              HasSubstr("m: record 1"));
 }
 
 }  // namespace wsol::test

@@ -5,6 +5,7 @@
 #include "wsol/dist/device.hpp"
 #include "wsol/eval/map_source.hpp"
 #include "wsol/methods/model_config.hpp"
+#include "wsol/metrics/normalize.hpp"
 #include "wsol/train/checkpoint.hpp"
 
 namespace wsol {
@@ -14,6 +15,7 @@ struct Model;
 struct InferenceOptions {
   Device device;
   int loader_threads = 1;
+  Normalization normalization = Normalization::minmax;
 };
 
 /// Gives the model for a split's classes.
