@@ -61,7 +61,8 @@ class ListMaker {
       for (const auto& [split, share] : {std::pair("test", test_share), {"val", val_share}}) {
         const auto total =
             static_cast<double>(ids.size() + (splits_.contains("test") ? splits_["test"][name].size() : 0));
-        for (auto left = std::ceil((share * total) - 1e-9); left > 0 && !boxed.empty() && ids.size() > 1; --left) {
+        for (auto left = std::lround(std::ceil((share * total) - 1e-9)); left > 0 && !boxed.empty() && ids.size() > 1;
+             --left) {
           splits_[split][name].push_back(boxed.back());
           std::erase(ids, boxed.back());
           boxed.pop_back();

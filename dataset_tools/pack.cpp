@@ -36,9 +36,10 @@ void pack_command(Invocation& call) {
   std::vector<std::string> failures;
   for (const auto& name : call.splits()) {
     try {
-      const auto split = open_split(call.data, {name, name == "train" ? resize_size : crop_size}, call.world);
-      const auto folder = dataset_folder(call.data.shard_root, split.dataset()) / name;
-      log::info("{} {}: {} images are packed in {}", split.dataset(), name, split.size(), folder);
+      const auto images = open_split(call.data, {name, name == "train" ? resize_size : crop_size}, call.world).size();
+      const auto dataset = canonical_dataset_name(call.data);
+      const auto folder = dataset_folder(call.data.shard_root, dataset) / name;
+      log::info("{} {}: {} images are packed in {}", dataset, name, images, folder);
       call.world.on_root([&] { report_unused(folder, prune); });
     } catch (const InputError& error) {
       if (failures.empty() || failures.back() != error.what()) failures.emplace_back(error.what());

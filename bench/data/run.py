@@ -92,9 +92,8 @@ def bench_scale(args: argparse.Namespace, scratch: Path) -> None:
         flags = ["--dataset", "ILSVRC", "--data_root", root, "--metadata_root", root / "lists", "--shard_root", root]
         packing.append(run(args.bin / "wsol_data", "pack", "--workers", 1, *flags))
         index = (root / "ILSVRC/train/index-original.h5").stat().st_size / 1e6
-        print(
-            f"pack {images}: {packing[-1].cpu_seconds:.1f} CPU s, peak {packing[-1].megabytes:.0f} MB, index {index:.0f} MB"
-        )
+        cost = packing[-1]
+        print(f"pack {images}: {cost.cpu_seconds:.1f} CPU s, peak {cost.megabytes:.0f} MB, index {index:.0f} MB")
     print(f"10 times the images take {packing[1].cpu_seconds / packing[0].cpu_seconds:.1f} times as long")
     opens = [run(args.bin / "data_bench", "--batches", 1, *flags) for _ in range(args.rounds)]
     loads = [run(sys.executable, "-c", LOAD_LIBTORCH) for _ in range(args.rounds)]

@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <optional>
@@ -90,6 +91,7 @@ ShardIndex find_or_pack(const SplitLocation& location, int side, const Communica
     chosen = group.broadcast(chosen);
     if (chosen.empty()) {
       pack_split(location, storage_to_pack(location, side), group);
+      ::malloc_trim(0);  // What packing freed would otherwise stay with the rank for the whole job.
       continue;
     }
     group.together([&] {

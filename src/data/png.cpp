@@ -23,7 +23,7 @@ struct Decoder {
   static void read(png_structp png, png_bytep out, std::size_t count) {
     auto& unread = static_cast<Decoder*>(png_get_io_ptr(png))->unread;
     if (count > unread.size()) png_error(png, "it is truncated");
-    std::copy_n(unread.data(), count, out);
+    std::copy_n(unread.begin(), count, out);
     unread.remove_prefix(count);
   }
 

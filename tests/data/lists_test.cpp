@@ -56,7 +56,12 @@ TEST(Lists, ReadLikeCleanOnesHoweverTheyWereSaved) {
 }
 
 TEST(Lists, FaultsNameFileAndLine) {
-  const std::vector<std::array<std::string, 3>> cases{
+  struct Case {
+    std::string file;
+    std::string text;
+    std::string message;
+  };
+  const std::vector<Case> cases{
       {"image_ids", "a/1.jpg\n\nb 2.jpg\na/1.jpg", "image_ids.txt:4: a/1.jpg is a duplicate of line 1"},
       {"image_ids", std::string("\xFF\xFEz\0", 4), "image_ids.txt is UTF-16"},
       {"image_ids", "\n", "image_ids.txt lists no images"},
