@@ -15,7 +15,7 @@ add_dependencies(wsol-core wsol_commit)
 string(REGEX MATCH "^[^,\n]*" mpi_version "${MPI_CXX_LIBRARY_VERSION_STRING}")
 set(cuda_version none)
 if(TARGET torch_cuda)
-  set(cuda_version ${CUDA_VERSION})
+  set(cuda_version ${CUDAToolkit_VERSION})
 endif()
 set_source_files_properties(version.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS
