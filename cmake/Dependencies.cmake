@@ -13,4 +13,12 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(HighFive 3 REQUIRED)
 # No kernel is compiled here, so any architecture will do. Without one, a CUDA LibTorch looks for a GPU to ask.
 set(TORCH_CUDA_ARCH_LIST 8.0)
+# HDF5 passes on feature macros that g++ sets anyway, and repeating them would rule out the precompiled headers.
+foreach(target hdf5-shared hdf5::hdf5 HDF5::HDF5)
+  if(TARGET ${target})
+    get_property(definitions TARGET ${target} PROPERTY INTERFACE_COMPILE_DEFINITIONS)
+    list(FILTER definitions EXCLUDE REGEX "^_")
+    set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_DEFINITIONS ${definitions})
+  endif()
+endforeach()
 find_package(Torch 2.9 REQUIRED)

@@ -10,7 +10,8 @@ function(wsol_add_fuzz_test name)
   wsol_add_executable(${program} SOURCES ${arg_SOURCES} LINK ${arg_LINK} wsol_fuzz_driver)
   target_compile_options(${program} PRIVATE ${sanitizers} -Og -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
   target_link_options(${program} PRIVATE ${sanitizers})
-  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  set_target_properties(${program} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME fuzz.${name} COMMAND ${program})
   # The inputs are small, so a large allocation means that a reader trusted a header.
   set_tests_properties(fuzz.${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=max_allocation_size_mb=64 TIMEOUT 300)

@@ -8,20 +8,34 @@ function(wsol_configure_target target)
                          -ffp-contract=off $<$<BOOL:${WSOL_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# LibTorch's headers take most of the build's time, so all code that uses them shares one precompiled copy. That code
-# only dispatches to LibTorch's kernels, and optimising it further would gain nothing.
-add_library(wsol_torch_headers OBJECT ${PROJECT_SOURCE_DIR}/cmake/torch_headers.cpp)
-target_link_libraries(wsol_torch_headers PRIVATE torch Threads::Threads)
-target_compile_options(wsol_torch_headers PRIVATE -Og)
-target_precompile_headers(wsol_torch_headers PRIVATE <ATen/ATen.h> <torch/csrc/autograd/custom_function.h>
-                          <fmt/format.h> <fmt/ranges.h>)
-target_link_libraries(wsol_torch_headers PRIVATE fmt::fmt)
-wsol_configure_target(wsol_torch_headers)
+# Parsing headers takes most of the build's time, so every target shares one of three precompiled sets: these, these
+# with LibTorch's, or these with GoogleTest's.
+set(wsol_common_headers <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory> <mutex> <optional> <set>
+    <span> <sstream> <thread> <vector> <fmt/format.h> <fmt/ranges.h> <fmt/std.h>)
+
+# wsol_add_header_set(NAME [HEADERS more...] [LINK libraries...] [OPTIONS flags...])
+function(wsol_add_header_set name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LINK;OPTIONS")
+  add_library(${name} OBJECT ${PROJECT_SOURCE_DIR}/cmake/empty.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt Threads::Threads ${arg_LINK})
+  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+  target_precompile_headers(${name} PRIVATE ${wsol_common_headers} ${arg_HEADERS})
+  wsol_configure_target(${name})
+endfunction()
+
+function(wsol_use_header_set target name)
+  set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM ${name})
+  add_dependencies(${target} ${name})
+endfunction()
+
+wsol_add_header_set(wsol_headers)
+# Code that uses LibTorch only dispatches to its kernels, and optimising it further would gain nothing.
+wsol_add_header_set(wsol_torch_headers HEADERS <ATen/ATen.h> <torch/csrc/autograd/custom_function.h> LINK torch OPTIONS -Og)
 
 function(wsol_use_torch target)
   target_link_libraries(${target} PUBLIC torch)
   target_compile_options(${target} PRIVATE -Og)
-  target_precompile_headers(${target} REUSE_FROM wsol_torch_headers)
+  wsol_use_header_set(${target} wsol_torch_headers)
   # Even so each file costs seconds of template instantiation, which files compiled as one pay once.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${WSOL_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
@@ -39,6 +53,8 @@ function(wsol_add_library name)
   wsol_configure_target(wsol-${name})
   if(arg_TORCH)
     wsol_use_torch(wsol-${name})
+  else()
+    wsol_use_header_set(wsol-${name} wsol_headers)
   endif()
 endfunction()
 
@@ -52,6 +68,8 @@ function(wsol_add_executable name)
   wsol_configure_target(${name})
   if(arg_TORCH)
     wsol_use_torch(${name})
+  else()
+    wsol_use_header_set(${name} wsol_headers)
   endif()
 endfunction()
 

@@ -1,13 +1,15 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+wsol_add_header_set(wsol_test_headers HEADERS <gmock/gmock.h> <gtest/gtest.h> LINK GTest::gmock OPTIONS -O0)
+
 add_library(wsol_test_support STATIC support/support.cpp)
 target_include_directories(wsol_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(wsol_test_support PUBLIC wsol::dist GTest::gmock)
 set_property(SOURCE support/support.cpp PROPERTY COMPILE_DEFINITIONS WSOL_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
              WSOL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WSOL_MPIRUN="${MPIEXEC_EXECUTABLE}")
 target_compile_options(wsol_test_support PRIVATE -O0)
-target_precompile_headers(wsol_test_support PRIVATE support/support.hpp)
+wsol_use_header_set(wsol_test_support wsol_test_headers)
 wsol_configure_target(wsol_test_support)
 
 add_library(wsol_ranks_main STATIC support/ranks_main.cpp)
@@ -29,7 +31,7 @@ function(wsol_add_test name)
   else()
     wsol_add_executable(${program} SOURCES ${arg_SOURCES} LINK ${arg_LINK} wsol_test_support)
     target_compile_options(${program} PRIVATE -O0)
-    target_precompile_headers(${program} REUSE_FROM wsol_test_support)
+    wsol_use_header_set(${program} wsol_test_headers)
   endif()
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   if(arg_RANKS)

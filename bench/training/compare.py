@@ -69,10 +69,8 @@ class Benchmark:
         special = {"validation": self.validation, "scaling": self.scaling}
         baseline, ours = special[case]() if case in special else self.training(case)
         clock = "wall" if case == "scaling" else self.clock
-        return (
-            f"{case:<22}{1000 * baseline[clock]:>12.1f}{1000 * ours[clock]:>10.1f}{baseline[clock] / ours[clock]:>9.2f}x"
-            f"{baseline['megabytes']:>13.0f}{ours['megabytes']:>9.0f}"
-        )
+        times = f"{1000 * baseline[clock]:>12.1f}{1000 * ours[clock]:>10.1f}{baseline[clock] / ours[clock]:>9.2f}x"
+        return f"{case:<22}{times}{baseline['megabytes']:>13.0f}{ours['megabytes']:>9.0f}"
 
 
 def main() -> None:
