@@ -8,8 +8,8 @@ function(wsol_configure_target target)
                          -ffp-contract=off $<$<BOOL:${WSOL_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# Parsing headers takes most of the build's time, so every target shares one of three precompiled sets: these, these
-# with LibTorch's, or these with GoogleTest's.
+# Parsing headers takes most of the build's time, so every target shares a precompiled set: these, perhaps with
+# LibTorch's or GoogleTest's. A set serves one level of optimisation.
 set(wsol_common_headers <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory> <mutex> <optional> <set>
     <span> <sstream> <thread> <vector> <fmt/format.h> <fmt/ranges.h> <fmt/std.h>)
 
@@ -31,6 +31,13 @@ endfunction()
 wsol_add_header_set(wsol_headers)
 # Code that uses LibTorch only dispatches to its kernels, and optimising it further would gain nothing.
 wsol_add_header_set(wsol_torch_headers HEADERS <ATen/ATen.h> <torch/csrc/autograd/custom_function.h> LINK torch OPTIONS -Og)
+
+# For code that takes long to optimise and gains nothing by it.
+wsol_add_header_set(wsol_light_headers OPTIONS -Og)
+function(wsol_optimise_lightly target)
+  target_compile_options(${target} PRIVATE -Og)
+  wsol_use_header_set(${target} wsol_light_headers)
+endfunction()
 
 function(wsol_use_torch target)
   target_link_libraries(${target} PUBLIC torch)

@@ -3,5 +3,5 @@ find_package(pugixml REQUIRED)
 wsol_add_executable(wsol_data
   SOURCES annotations.cpp class_folders.cpp commands.cpp demo.cpp fetch.cpp info.cpp lists.cpp main.cpp pack.cpp
   LINK wsol::data nlohmann_json::nlohmann_json pugixml::pugixml)
-target_compile_options(wsol_data PRIVATE -Og) # The library does the work.
+wsol_optimise_lightly(wsol_data) # The library does the work.
 add_dependencies(programs wsol_data)

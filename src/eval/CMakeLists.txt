@@ -4,4 +4,5 @@ wsol_add_library(eval
   PUBLIC wsol::data wsol::dist wsol::metrics
   PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json opencv_core opencv_imgcodecs)
 # These spend their time inside HDF5 or on a few kilobytes, and take long to optimise.
-set_source_files_properties(hdf5_maps.cpp outcomes_file.cpp result_file.cpp PROPERTIES COMPILE_OPTIONS -Og)
+set_source_files_properties(hdf5_maps.cpp outcomes_file.cpp result_file.cpp
+                            PROPERTIES COMPILE_OPTIONS -Og SKIP_PRECOMPILE_HEADERS ON)

@@ -6,5 +6,4 @@ wsol_add_library(report
   PUBLIC wsol::eval
   PRIVATE wsol::run_files wsol::sweep_files OpenSSL::Crypto)
 wsol_embed(wsol-report report_files page.css page.js ${PROJECT_SOURCE_DIR}/metadata/published.ini)
-# It only formats text, and takes long to optimise.
-target_compile_options(wsol-report PRIVATE -Og)
+wsol_optimise_lightly(wsol-report)
