@@ -1,6 +1,6 @@
 # How the project's libraries, programs and tests are declared.
 
-option(WSOL_UNITY_BUILD "Compile each library that uses LibTorch as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0) # A target that is compiled as one file is so whole.
 
 function(wsol_configure_target target)
   # Fused multiply-adds would make thresholds and scores depend on the processor.
@@ -39,12 +39,19 @@ function(wsol_optimise_lightly target)
   wsol_use_header_set(${target} wsol_light_headers)
 endfunction()
 
+# Highway compiles a file once for each instruction set by including it by name. The file takes no precompiled header:
+# at -O0, fmt's leaves __OPTIMIZE__ defined, and GCC's intrinsics then do not compile.
+function(wsol_use_highway file)
+  set_source_files_properties(${file} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
+                              SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 function(wsol_use_torch target)
   target_link_libraries(${target} PUBLIC torch)
   target_compile_options(${target} PRIVATE -Og)
   wsol_use_header_set(${target} wsol_torch_headers)
   # Even so each file costs seconds of template instantiation, which files compiled as one pay once.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WSOL_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
 # wsol_add_library(NAME [TORCH] SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes wsol::NAME.

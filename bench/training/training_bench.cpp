@@ -50,7 +50,7 @@ void time_training(const TrainConfig& config, int classes, int steps, const Devi
 
 void time_validation(TrainConfig config, const Device& device, const Communicator& world) {
   const auto split = open_split(config.data, {"val", config.model.crop_size}, world);
-  const auto model = std::make_shared<Model>(config.model, classes_of(split), 0, torch_device(device));
+  auto model = std::make_shared<Model>(config.model, classes_of(split), 0, torch_device(device));
   const auto source = model_source([&](const Split&) { return model; }, config.model.crop_size, {device});
   config.eval.bootstrap_resamples = 0;
   const auto pass = [&] { evaluate(split, *source, config.eval, world); };

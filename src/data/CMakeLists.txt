@@ -14,7 +14,7 @@ wsol_add_library(data
   PUBLIC wsol::dist
   PRIVATE opencv_core opencv_imgproc opencv_imgcodecs HighFive::HighFive hwy::hwy JPEG::JPEG LibArchive::LibArchive
           CURL::libcurl OpenSSL::Crypto PNG::PNG)
-target_include_directories(wsol-data PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}) # Highway includes a file in itself.
+wsol_use_highway(pixel_kernels.cpp)
 
 file(GLOB descriptors CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/metadata/datasets/*.ini)
 wsol_embed(wsol-data dataset_descriptors ${descriptors})

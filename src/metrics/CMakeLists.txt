@@ -5,5 +5,4 @@ wsol_add_library(metrics
           tally.cpp vector_loops.cpp
   PUBLIC wsol::core
   PRIVATE hwy::hwy opencv_core opencv_imgproc)
-# Highway compiles vector_loops.cpp once for each instruction set by including it by name.
-set_source_files_properties(vector_loops.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR})
+wsol_use_highway(vector_loops.cpp)

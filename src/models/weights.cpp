@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <set>
 
 #include "wsol/core/error.hpp"
@@ -65,7 +66,7 @@ void load_weights(const Weights& weights, const Safetensors& file, const std::st
       weight.value.detach().copy_(value);
     }
   }
-  for (const auto& [name, stored] : file.tensors) {
+  for (const auto& name : std::views::keys(file.tensors)) {
     const auto is_under = [&](const std::string& start) { return name.starts_with(prefix + start); };
     if (is_under("") && !wanted.contains(name) && !name.ends_with(".num_batches_tracked") &&
         std::ranges::none_of(ignored, is_under)) {

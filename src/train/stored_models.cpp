@@ -58,8 +58,7 @@ std::unique_ptr<MapSource> checkpoint_source(Checkpoint checkpoint, const Infere
 
 std::unique_ptr<MapSource> pretrained_source(ModelConfig config, const std::string& weights, const std::string& dataset,
                                              const InferenceOptions& options, const Communicator& group) {
-  const auto model =
-      std::make_shared<Model>(config, Classes{1000, dataset == "ILSVRC"}, 0, torch_device(options.device));
+  auto model = std::make_shared<Model>(config, Classes{1000, dataset == "ILSVRC"}, 0, torch_device(options.device));
   for (const auto& weight : model->weights) {
     if (!weight.pretrained_name.empty()) continue;
     throw InputError(
@@ -72,7 +71,7 @@ std::unique_ptr<MapSource> pretrained_source(ModelConfig config, const std::stri
   Flags flags;
   config.add_flags(flags);
   const auto location = fs::exists(weights) ? fs::absolute(weights).string() : weights;
-  return model_source([model](const Split&) { return model; }, config.crop_size, options,
+  return model_source([model = std::move(model)](const Split&) mutable { return model; }, config.crop_size, options,
                       overlay({{"pretrained", "TRUE"}, {"pretrained_path", location}}, flags.values()));
 }
 
