@@ -15,12 +15,12 @@ namespace wsol {
 namespace {
 
 // NOLINTBEGIN(modernize-avoid-setjmp-longjmp): libjpeg has no other way to end a call.
-struct Decoder {
+struct JpegDecoder {
   jpeg_decompress_struct state{};
   jpeg_error_mgr errors{};
   std::jmp_buf on_error{};
 
-  static void fail(j_common_ptr common) { std::longjmp(static_cast<Decoder*>(common->client_data)->on_error, 1); }
+  static void fail(j_common_ptr common) { std::longjmp(static_cast<JpegDecoder*>(common->client_data)->on_error, 1); }
   /// Like Pillow, passes over every other warning: ImageNet has many files with stray bytes.
   static void warn(j_common_ptr common, int /*level*/) {
     if (common->err->msg_code == JWRN_JPEG_EOF) fail(common);
@@ -46,7 +46,7 @@ struct Decoder {
     return true;
   }
 
-  ~Decoder() { jpeg_destroy_decompress(&state); }
+  ~JpegDecoder() { jpeg_destroy_decompress(&state); }
 };
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
 
@@ -61,7 +61,7 @@ void convert_cmyk(Image& image) {
 }  // namespace
 
 void decode_jpeg(std::string_view bytes, std::string_view origin, Image& image) {
-  Decoder decoder;
+  JpegDecoder decoder;
   if (!decoder.decode(bytes, image)) {
     if (decoder.errors.msg_code == JWRN_JPEG_EOF) throw InputError("{} is truncated", origin);
     std::array<char, JMSG_LENGTH_MAX> message{};

@@ -10,18 +10,18 @@ namespace wsol {
 namespace {
 
 // NOLINTBEGIN(modernize-avoid-setjmp-longjmp): libpng has no other way to end a call.
-struct Decoder {
+struct PngDecoder {
   std::string_view unread;
   std::string message;
   png_structp state = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, [](png_structp, const char*) {});
   png_infop info = png_create_info_struct(state);
 
   static void fail(png_structp png, const char* message) {
-    static_cast<Decoder*>(png_get_error_ptr(png))->message = message;
+    static_cast<PngDecoder*>(png_get_error_ptr(png))->message = message;
     png_longjmp(png, 1);
   }
   static void read(png_structp png, png_bytep out, std::size_t count) {
-    auto& unread = static_cast<Decoder*>(png_get_io_ptr(png))->unread;
+    auto& unread = static_cast<PngDecoder*>(png_get_io_ptr(png))->unread;
     if (count > unread.size()) png_error(png, "it is truncated");
     std::copy_n(unread.begin(), count, out);
     unread.remove_prefix(count);
@@ -48,14 +48,14 @@ struct Decoder {
     return true;
   }
 
-  ~Decoder() { png_destroy_read_struct(&state, &info, nullptr); }
+  ~PngDecoder() { png_destroy_read_struct(&state, &info, nullptr); }
 };
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
 
 }  // namespace
 
 void decode_png(std::string_view bytes, std::string_view origin, Image& image) {
-  Decoder decoder{bytes};
+  PngDecoder decoder{bytes};
   if (!decoder.decode(image)) throw InputError("{} is a damaged PNG: {}", origin, decoder.message);
 }
 

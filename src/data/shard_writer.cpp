@@ -10,8 +10,6 @@
 namespace wsol {
 namespace {
 
-using Kind = FileSource::Kind;
-
 /// Sizes are known beforehand, so each thread writes its images straight to their places and nothing piles up.
 class ShardWriter {
  public:
@@ -71,7 +69,7 @@ class ShardWriter {
     auto& ends = table_.image_ends;
     parallel_for(count_, threads_, [&](std::int64_t image, int /*worker*/) {
       noting_fault(image, [&] {
-        ends[image] = side > 0 ? 3 * side * side : source_.size(Kind::image, table_.lists.ids[image]);
+        ends[image] = side > 0 ? 3 * side * side : source_.size(FileSource::Kind::image, table_.lists.ids[image]);
       });
     });
     for (std::size_t image = 1; image < count_; ++image) ends[image] += ends[image - 1];
@@ -79,8 +77,8 @@ class ShardWriter {
   }
 
   void write_image(const RawFile& raw, std::uint64_t offset, std::int64_t image) {
-    const auto origin = source_.origin(Kind::image, table_.lists.ids[image]);
-    auto bytes = source_.read(Kind::image, table_.lists.ids[image]);
+    const auto origin = source_.origin(FileSource::Kind::image, table_.lists.ids[image]);
+    auto bytes = source_.read(FileSource::Kind::image, table_.lists.ids[image]);
     const auto decoded = decode_image(bytes, origin);
     auto& listed = table_.lists.sizes[image];
     if (listed.width > 0 && listed != decoded.size) {
@@ -105,7 +103,8 @@ class ShardWriter {
       const auto path = table_.lists.mask_paths[item];
       if (path.empty()) continue;
       noting_fault(image, [&, value = item == first ? mask_ignored : mask_foreground] {
-        paint_mask(source_.read(Kind::mask, path), source_.origin(Kind::mask, path), value, mask);
+        paint_mask(source_.read(FileSource::Kind::mask, path), source_.origin(FileSource::Kind::mask, path), value,
+                   mask);
       });
     }
     table_.mask_checksums[image] = checksum(std::as_bytes(std::span(mask)));

@@ -74,7 +74,7 @@ TEST_F(Space, FaultsNameTheFileAndTheFlag) {
                                     {"[hass]\nlr = choice 1", "[hass] is not"},
                                     {"[has]\nlr = grid 1 2", "use choice"},
                                     {"include = my", "only 'protocol'"}}) {
-    EXPECT_THAT(input_error([&lines = text] { from_text(lines).draw(0, 0); }),
+    EXPECT_THAT(input_error([this, &lines = text] { from_text(lines).draw(0, 0); }),
                 AllOf(HasSubstr("my.space"), HasSubstr(fault)));
   }
 }
