@@ -18,10 +18,21 @@ wsol_data demo >/dev/null
 wsol_data pack --dataset Shapes >/dev/null
 
 echo 'epochs = grid 12 2 7 3 9 1 5 2 6 1 3 2' >uneven.space
-one=$(seconds taskset -c 0 mpirun -np 1 "${sweep[@]}" --space uneven.space --experiment_name one)
-two=$(seconds taskset -c 0,1 mpirun -np 2 "${sweep[@]}" --space uneven.space --experiment_name two)
-awk -v one="$one" -v two="$two" \
-  'BEGIN { printf "12 uneven trials: 1 group on 1 core %s s, 2 groups on 2 cores %s s: %.2fx\n", one, two, one / two }'
+uneven() { taskset -c "$1" mpirun -np "$2" "${sweep[@]}" --space uneven.space --experiment_name "$3"; }
+# Cores that share a cache or a host slow each other. Two sweeps that never communicate show by how much.
+side_by_side() {
+  uneven 0 1 left &
+  uneven 1 1 right && wait $!
+}
+for round in 1 2 3; do
+  one=$(seconds uneven 0 1 one)
+  two=$(seconds uneven 0,1 2 two)
+  apart=$(seconds side_by_side)
+  rm -r train_log
+  awk -v one="$one" -v two="$two" -v apart="$apart" -v round="$round" 'BEGIN {
+    printf "12 uneven trials, round %d: 1 group on 1 core %s s, 2 groups on 2 cores %s s: %.2fx (the cores allow %.2fx)\n",
+      round, one, two, one / two, 2 * one / apart }'
+done
 
 # Only trial 0 is trained. The others are given records, as if an earlier job had finished them.
 echo 'epochs = grid 1' >single.space
