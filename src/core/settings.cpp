@@ -1,5 +1,6 @@
 #include "wsol/core/settings.hpp"
 
+#include <algorithm>
 #include <boost/property_tree/ini_parser.hpp>
 #include <sstream>
 
@@ -24,7 +25,11 @@ Settings parse_settings(std::string_view text, std::string_view origin) {
   return settings;
 }
 
-Settings read_settings(const fs::path& path) { return parse_settings(read_text(path), path.string()); }
+Settings read_settings(const fs::path& path) {
+  auto text = read_text(path);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return parse_settings(text, path.string());
+}
 
 std::string format_settings(const Settings& settings) {
   std::string text;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "wsol/core/error.hpp"
 #include "wsol/core/flags.hpp"
@@ -25,9 +26,15 @@ constexpr std::int64_t largest_grid = 10'000'000;
 const std::map<std::string, std::size_t> kinds{{"grid", 0},    {"choice", 0},     {"uniform", 2},
                                                {"integer", 2}, {"loguniform", 2}, {"reciprocal", 3}};
 
+std::string without_comment(const std::string& text) {
+  const auto spaced = " " + text;
+  return std::string(trim(spaced.substr(0, std::min(spaced.find(" #"), spaced.find("\t#")))));
+}
+
 Settings read_lines(const std::string& source, bool may_include = true) {
   const auto built_in = space_files().find(source + ".space");
   auto lines = built_in == space_files().end() ? read_settings(source) : parse_settings(built_in->second, source);
+  for (auto& text : std::views::values(lines)) text = without_comment(text);
   const auto included = lines.extract("include");
   if (!included) return lines;
   if (!may_include || !space_files().contains(included.mapped() + ".space")) {

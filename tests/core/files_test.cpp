@@ -33,6 +33,8 @@ TEST(SettingsFile, ReadsWhatEditorsSaveAndKeepsAHashInAValue) {
   const Settings expected{{"lr", "0.1"}, {"root", "data#2"}, {"empty", ""}, {"CUB.epochs", "5"}};
   EXPECT_EQ(read_settings(folder / "a.ini"), expected);
   EXPECT_EQ(parse_settings(format_settings(expected), "text"), expected);
+  write_file(folder / "mac.ini", "# note\rlr = 0.1\r");
+  EXPECT_EQ(read_settings(folder / "mac.ini"), (Settings{{"lr", "0.1"}}));
   EXPECT_THAT(input_error([] { parse_settings("a = 1\na = 2", "b.ini"); }), HasSubstr("b.ini:2: duplicate"));
 }
 

@@ -59,6 +59,14 @@ TEST_F(Space, AGridIsCoveredBeforeItRepeats) {
   EXPECT_FALSE(space.has_random_values());
 }
 
+TEST_F(Space, ACommentMayEndALine) {
+  const auto space =
+      from_text("include = protocol\t# all of it\nseed = grid 1 2  # not 3, or 4\nlr = # the preset's\n");
+  EXPECT_EQ(space.grid_size(), 2);
+  EXPECT_EQ(space.draw(0, 1).at("seed"), "2");
+  EXPECT_FALSE(space.draw(0, 1).contains("lr"));
+}
+
 TEST_F(Space, ASectionWinsWhereItApplies) {
   const auto space = from_text("wsol_method = grid cam adl\nlr = choice 1\n[ADL]\nlr = choice 2\n");
   EXPECT_EQ(space.draw(0, 0).at("lr"), "1");
