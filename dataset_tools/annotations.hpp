@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "wsol/data/image.hpp"
+#include "wsol/images/image.hpp"
 
 namespace wsol {
 

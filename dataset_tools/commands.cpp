@@ -3,8 +3,8 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/data/benchmark.hpp"
-#include "wsol/data/shards.hpp"
+#include "wsol/lists/benchmark.hpp"
+#include "wsol/shards/shards.hpp"
 
 namespace wsol {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "wsol/core/flags.hpp"
-#include "wsol/data/options.hpp"
 #include "wsol/dist/communicator.hpp"
+#include "wsol/shards/options.hpp"
 
 namespace wsol {
 

@@ -1,6 +1,6 @@
 #include "commands.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/data/shapes.hpp"
+#include "wsol/shards/shapes.hpp"
 
 namespace wsol {
 

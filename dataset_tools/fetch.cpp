@@ -6,11 +6,11 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/data/archive.hpp"
-#include "wsol/data/benchmark.hpp"
-#include "wsol/data/download.hpp"
-#include "wsol/data/hub.hpp"
-#include "wsol/data/lists.hpp"
+#include "wsol/fetch/archive.hpp"
+#include "wsol/fetch/download.hpp"
+#include "wsol/fetch/hub.hpp"
+#include "wsol/lists/benchmark.hpp"
+#include "wsol/lists/lists.hpp"
 
 namespace wsol {
 namespace {

@@ -9,9 +9,9 @@
 #include "wsol/core/log.hpp"
 #include "wsol/core/random.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/data/benchmark.hpp"
-#include "wsol/data/draw.hpp"
-#include "wsol/data/shards.hpp"
+#include "wsol/lists/benchmark.hpp"
+#include "wsol/shards/pictures.hpp"
+#include "wsol/shards/shards.hpp"
 
 namespace wsol {
 namespace {

@@ -1,4 +1,4 @@
-#include "wsol/data/lists.hpp"
+#include "wsol/lists/lists.hpp"
 
 #include <fmt/ranges.h>
 
@@ -15,7 +15,7 @@
 #include "wsol/core/parallel.hpp"
 #include "wsol/core/random.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/data/benchmark.hpp"
+#include "wsol/lists/benchmark.hpp"
 
 namespace wsol {
 namespace {

@@ -4,7 +4,8 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/data/maintenance.hpp"
+#include "wsol/shards/maintenance.hpp"
+#include "wsol/shards/split.hpp"
 
 namespace wsol {
 namespace {

@@ -1,1 +1,1 @@
-wsol_add_executable(data_bench SOURCES data_bench.cpp LINK wsol::data)
+wsol_add_executable(data_bench SOURCES data_bench.cpp LINK wsol::shards)

@@ -7,8 +7,8 @@
 #include "wsol/core/log.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/core/random.hpp"
-#include "wsol/data/loader.hpp"
 #include "wsol/dist/job.hpp"
+#include "wsol/shards/loader.hpp"
 
 namespace wsol {
 namespace {

@@ -85,17 +85,4 @@ std::string format_table(const std::vector<std::vector<std::string>>& rows) {
   return table.erase(0, 1);
 }
 
-std::string csv_line(const std::vector<std::string>& fields) {
-  std::string line;
-  for (auto field : fields) {
-    if (field.find_first_of("=+-@\t\r") == 0 && !parse_number(field)) field.insert(0, "'");
-    const bool is_quoted = field.find_first_of(",\"\r\n") != std::string::npos;
-    if (is_quoted) line += '"';
-    for (const char letter : field) line.append(letter == '"' ? 2 : 1, letter);
-    line += is_quoted ? "\"," : ",";
-  }
-  if (!line.empty()) line.pop_back();
-  return line + '\n';
-}
-
 }  // namespace wsol

@@ -1,5 +1,5 @@
-#include "data/fixtures.hpp"
-#include "wsol/data/lists.hpp"
+#include "shards/fixtures.hpp"
+#include "wsol/lists/lists.hpp"
 
 namespace wsol::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "data/fixtures.hpp"
-#include "wsol/data/draw.hpp"
-#include "wsol/data/lists.hpp"
+#include "shards/fixtures.hpp"
+#include "wsol/images/draw.hpp"
+#include "wsol/lists/lists.hpp"
 
 namespace wsol::test {
 namespace {

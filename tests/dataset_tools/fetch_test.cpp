@@ -1,6 +1,6 @@
-#include "data/fixtures.hpp"
-#include "data/http_server.hpp"
-#include "wsol/data/benchmark.hpp"
+#include "fetch/http_server.hpp"
+#include "shards/fixtures.hpp"
+#include "wsol/lists/benchmark.hpp"
 
 namespace wsol::test {
 namespace {

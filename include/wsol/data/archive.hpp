@@ -1,29 +1,4 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <functional>
-#include <optional>
-#include <string>
-
-namespace wsol {
-
-/// A regular file in an archive.
-struct ArchiveMember {
-  std::string path;  ///< A member m of an inner tar, dir/name.tar, is dir/name/m.
-  std::int64_t size = 0;
-  std::optional<std::int64_t> offset;  ///< Of its bytes in the archive's file, unless they are compressed.
-  std::function<std::string()> read;   ///< Its bytes. Once at most, and only during the visit.
-};
-
-/// Visits the files of a tar, compressed tar or zip archive, and those of the tars within a plain tar for which
-/// `enters(name)` is true. Links, and paths that lead outside the archive, are passed over. Nothing is written.
-/// An archive that is damaged, cut short or not one at all is an InputError.
-void scan_archive(const std::filesystem::path& path, const std::function<void(const ArchiveMember&)>& visit,
-                  const std::function<bool(const std::string& name)>& enters = nullptr);
-
-/// Throws an InputError unless the file begins as an archive does. The error calls it `name`, and recognises the web
-/// page that a failed download leaves.
-void check_is_archive(const std::filesystem::path& path, const std::string& name);
-
-}  // namespace wsol
+// Kept for programs that include it by this path.
+#include "wsol/fetch/archive.hpp"  // IWYU pragma: export

@@ -1,16 +1,4 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-
-namespace wsol {
-
-/// The Hugging Face repository of an architecture's default pretrained weights, or an empty string if it has none.
-std::string default_weights_repository(const std::string& architecture);
-
-/// The safetensors file that `source` names: a file, a folder holding model.safetensors, or a Hugging Face repository
-/// (owner/name). A repository is downloaded once, into the cache that Hugging Face's own tools use (HF_HOME,
-/// HF_HUB_CACHE, HF_ENDPOINT, HF_HUB_OFFLINE), and after that needs no network. Errors say how to fetch beforehand.
-std::filesystem::path find_weights(const std::string& source);
-
-}  // namespace wsol
+// Kept for programs that include it by this path.
+#include "wsol/fetch/hub.hpp"  // IWYU pragma: export

@@ -1,46 +1,4 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "wsol/metrics/types.hpp"
-
-namespace wsol {
-
-/// Larger images and masks are refused from their headers, and larger files from their sizes.
-inline constexpr int max_image_side = 65'500;
-inline constexpr std::int64_t max_image_pixels = 200'000'000;
-inline constexpr std::int64_t max_image_bytes = std::int64_t{1} << 30;
-
-struct ImageSize {
-  std::int32_t width = 0;
-  std::int32_t height = 0;
-
-  bool operator==(const ImageSize&) const = default;
-};
-
-struct Image {
-  ImageSize size;
-  std::vector<std::uint32_t> pixels;  ///< Row by row. Each is the bytes R, G, B and one that means nothing.
-};
-
-/// The size that a file's header declares. Throws an InputError that names `origin` if `bytes` are not JPEG, PNG, GIF,
-/// BMP, WebP or TIFF, or if the image is over the limits.
-ImageSize read_image_size(std::string_view bytes, std::string_view origin);
-
-/// Decodes as Pillow does: by content, ignoring EXIF orientation, dropping alpha. A truncated file is an InputError.
-Image decode_image(std::string_view bytes, std::string_view origin);
-
-/// Writes `side` x `side` x 3 bytes of RGB that equal those of Pillow's antialiased bilinear resize.
-void resize_image(const Image& image, int side, std::span<std::uint8_t> rgb);
-
-/// Sets to `value` the pixels of `mask` where this mask file, resized to `map_side`, is not zero.
-void paint_mask(std::string_view bytes, std::string_view origin, std::uint8_t value, TruthMask& mask);
-
-/// The file of an image whose pixels are grey or RGB. `extension`, such as ".png", chooses the format.
-std::string encode_image(std::span<const std::uint8_t> pixels, ImageSize size, const std::string& extension);
-
-}  // namespace wsol
+// Kept for programs that include it by this path.
+#include "wsol/images/image.hpp"  // IWYU pragma: export

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace wsol {
+
+enum class TruthKind { none, boxes, masks };
+
+}  // namespace wsol

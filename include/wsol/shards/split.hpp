@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wsol/dist/communicator.hpp"
+#include "wsol/lists/truth_kind.hpp"
+#include "wsol/metrics/types.hpp"
+#include "wsol/shards/options.hpp"
+#include "wsol/shards/split_origin.hpp"
+
+namespace wsol {
+
+/// The images of one split, or a selection of them, in list order. A handle that is cheap to copy, and that any
+/// number of threads may read at once.
+class Split {
+ public:
+  const std::string& dataset() const;  ///< The canonical name.
+  const std::string& name() const;     ///< "train", "val" or "test".
+  std::int64_t size() const;
+  TruthKind truth_kind() const;
+  /// The benchmark's number for its own datasets. For others, one more than the highest label in any split.
+  int class_count() const;
+  /// Whether these are exactly the images, labels and truth of the benchmark's split. False for any selection.
+  bool is_official() const;
+  /// A digest of the ids, labels and truth in their order, which tells whether two results are of the same images.
+  std::uint64_t fingerprint() const;
+  /// A digest of the image files' bytes in their order, whatever the storage. With fingerprint() it covers all that a
+  /// model is given. It is unknown without SplitRequest::side, and for resized shards of the first release until they
+  /// have been compared with their images.
+  std::optional<std::uint64_t> image_fingerprint() const;
+  /// By label. Empty if they are unknown.
+  const std::vector<std::string>& class_names() const;
+  const SplitOrigin& origin() const;
+
+  std::string_view id(std::int64_t image) const;
+  int label(std::int64_t image) const;
+  /// The true boxes, scaled to `map_side`. Needs TruthKind::boxes.
+  std::vector<Box> boxes(std::int64_t image) const;
+  /// Needs TruthKind::masks.
+  TruthMask mask(std::int64_t image) const;
+  /// Writes the image, resized as the protocol says, as `side` x `side` x 3 bytes of RGB. Needs SplitRequest::side.
+  void read_pixels(std::int64_t image, int side, std::span<std::uint8_t> rgb) const;
+
+  /// Those images, in that order.
+  Split select(std::vector<std::int64_t> images) const;
+
+  struct Contents;
+  explicit Split(std::shared_ptr<const Contents> contents);
+
+ private:
+  /// The image's place in the whole split.
+  std::int64_t place(std::int64_t image) const;
+
+  std::shared_ptr<const Contents> contents_;
+  std::shared_ptr<const std::vector<std::int64_t>> selection_;
+};
+
+struct SplitRequest {
+  std::string name;
+  /// The size at which pixels will be read. 0 asks for labels and truth alone, which needs no image files.
+  int side = 0;
+  /// Only the proxy training set.
+  bool proxy = false;
+};
+
+/// Opens a split's shards, first packing them if they are missing or their sources have changed. Ranks share that
+/// work, and all of them throw the same error if it fails. Collective.
+Split open_split(const DataOptions& options, const SplitRequest& request, const Communicator& group);
+
+/// A seeded draw of `per_class` images of each class, in list order; 0 keeps all. A class with fewer gives what it has,
+/// with a warning.
+Split sample_per_class(const Split& split, int per_class, std::uint64_t seed);
+
+}  // namespace wsol

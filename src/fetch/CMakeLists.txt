@@ -1,0 +1,8 @@
+find_package(CURL 7.85 REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+
+wsol_add_library(fetch
+  SOURCES archive.cpp download.cpp file_digests.cpp hub.cpp
+  PUBLIC wsol::core
+  PRIVATE LibArchive::LibArchive CURL::libcurl OpenSSL::Crypto)

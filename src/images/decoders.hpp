@@ -1,0 +1,12 @@
+#pragma once
+
+#include "wsol/images/image.hpp"
+
+namespace wsol {
+
+/// These fill `image`, which has the size that the header declares. OpenCV would only warn of a truncated JPEG, and
+/// would print libpng's remarks on an image's colour profile in every epoch.
+void decode_jpeg(std::string_view bytes, std::string_view origin, Image& image);
+void decode_png(std::string_view bytes, std::string_view origin, Image& image);
+
+}  // namespace wsol

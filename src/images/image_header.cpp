@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+
+#include "wsol/core/error.hpp"
+#include "wsol/core/text.hpp"
+#include "wsol/images/image.hpp"
+
+namespace wsol {
+namespace {
+
+using namespace std::string_view_literals;
+using Extent = std::array<std::int64_t, 2>;
+
+/// Reads numbers from a file's bytes.
+struct Header {
+  std::string_view bytes;
+  std::string_view origin;
+  bool is_big_endian = false;
+
+  std::int64_t operator()(std::size_t start, std::size_t length) const {
+    if (start + length > bytes.size()) throw InputError("{} is truncated within its header", origin);
+    std::int64_t value = 0;
+    for (std::size_t i = 0; i < length; ++i) {
+      value = (value * 256) + static_cast<unsigned char>(bytes[start + (is_big_endian ? i : length - 1 - i)]);
+    }
+    return value;
+  }
+};
+
+Extent jpeg_extent(const Header& at) {
+  for (std::size_t position = 2;;) {
+    const auto marker = at(position + 1, 1);
+    if (at(position, 1) != 0xFF || marker == 0xFF || marker <= 1 || (marker >= 0xD0 && marker <= 0xD8)) {
+      ++position;  // Padding, or a marker with no content.
+    } else if (marker / 16 == 0xC && marker != 0xC4 && marker != 0xC8 && marker != 0xCC) {
+      return {at(position + 7, 2), at(position + 5, 2)};
+    } else {
+      position += 2 + at(position + 2, 2);
+    }
+  }
+}
+
+Extent webp_extent(const Header& at) {
+  constexpr int range = 1 << 14;
+  if (at(15, 1) == 'X') return {at(24, 3) + 1, at(27, 3) + 1};
+  if (at(15, 1) == 'L') return {(at(21, 4) % range) + 1, (at(21, 4) / range % range) + 1};
+  return {at(26, 2) % range, at(28, 2) % range};
+}
+
+Extent tiff_extent(const Header& at) {
+  constexpr int width_tag = 256;
+  constexpr int short_type = 3;
+  Extent extent{};
+  const auto directory = at(4, 4);
+  for (std::int64_t entry = 0; entry < at(directory, 2); ++entry) {
+    const auto start = directory + 2 + (12 * entry);
+    if (const auto axis = at(start, 2) - width_tag; axis == 0 || axis == 1) {
+      extent[axis] = std::max(extent[axis], at(start + 8, at(start + 2, 2) == short_type ? 2 : 4));
+    }
+  }
+  return extent;
+}
+
+Extent declared_extent(std::string_view bytes, std::string_view origin) {
+  const Header little{bytes, origin, false};
+  const Header big{bytes, origin, true};
+  if (bytes.starts_with("\xFF\xD8\xFF")) return jpeg_extent(big);
+  if (bytes.starts_with("\x89PNG\r\n\x1A\n")) return {big(16, 4), big(20, 4)};
+  if (bytes.starts_with("GIF8")) return {little(6, 2), little(8, 2)};
+  if (bytes.starts_with("RIFF") && bytes.find("WEBPVP8") == 8) return webp_extent(little);
+  if (bytes.starts_with("II*\0"sv)) return tiff_extent(little);
+  if (bytes.starts_with("MM\0*"sv)) return tiff_extent(big);
+  if (bytes.starts_with("BM")) {
+    if (little(14, 4) == 12) return {little(18, 2), little(20, 2)};
+    return {little(18, 4), std::abs(std::int64_t{static_cast<std::int32_t>(little(22, 4))})};
+  }
+  if (bytes.empty()) throw InputError("{} is empty", origin);
+  if (trim(bytes).starts_with('<')) throw InputError("{} is a web page (HTML), not an image", origin);
+  throw InputError("{} is not a JPEG, PNG, GIF, BMP, WebP or TIFF image", origin);
+}
+
+}  // namespace
+
+ImageSize read_image_size(std::string_view bytes, std::string_view origin) {
+  const auto [width, height] = declared_extent(bytes, origin);
+  if (width == 0 || height == 0) throw InputError("{} is damaged: its header says {}x{}", origin, width, height);
+  if (width > max_image_side || height > max_image_side || width * height > max_image_pixels) {
+    throw InputError("{} is {}x{}; the limit is {} pixels, and {} a side", origin, width, height, max_image_pixels,
+                     max_image_side);
+  }
+  return {static_cast<std::int32_t>(width), static_cast<std::int32_t>(height)};
+}
+
+}  // namespace wsol

@@ -1,0 +1,209 @@
+#include <algorithm>
+#include <optional>
+
+#include "wsol/core/delimited.hpp"
+#include "wsol/core/log.hpp"
+#include "wsol/core/text.hpp"
+#include "wsol/lists/lists.hpp"
+
+namespace wsol {
+namespace {
+
+constexpr const char* box_form = "id,x0,y0,x1,y1";
+constexpr const char* mask_form = "id,mask.png,ignore.png";
+
+/// Fills in the columns for the images of image_ids.txt. Other lists may also hold rows of other images, so that a
+/// subset needs only that one file cut down.
+class ListReader {
+ public:
+  explicit ListReader(fs::path folder) : folder_(std::move(folder)) {
+    DelimitedFile file(folder_ / "image_ids.txt", "id");
+    lists_.ids.bytes.reserve(fs::file_size(folder_ / "image_ids.txt"));
+    while (file.next()) {
+      file.expect_fields(1, 1);
+      lists_.ids.push_back(file.path_field(0));
+      lines_.push_back(static_cast<std::int32_t>(file.line()));
+    }
+    if (lists_.size() == 0) throw InputError("{} lists no images", folder_ / "image_ids.txt");
+    lookup_.emplace(lists_.ids);
+    if (const auto twice = lookup_->first_duplicate()) {
+      throw fault(*twice, fmt::format("is a duplicate of line {}", lines_[*lookup_->find(lists_.ids[*twice])]));
+    }
+  }
+
+  SplitLists read(int class_count, bool needs_truth) && {
+    read_labels(class_count);
+    read_sizes();
+    read_truth(needs_truth);
+    read_proxy();
+    return std::move(lists_);
+  }
+
+ private:
+  InputError fault(std::int64_t image, std::string_view what) const {
+    return InputError("{}:{}: {} {}", folder_ / "image_ids.txt", lines_[image], lists_.ids[image], what);
+  }
+
+  void read_labels(int class_count) {
+    lists_.labels.assign(lists_.size(), -1);
+    for (DelimitedFile file(folder_ / "class_labels.txt", "id,label"); file.next();) {
+      file.expect_fields(2, 2);
+      const auto image = lookup_->find(file.field(0));
+      if (!image) continue;
+      if (lists_.labels[*image] >= 0) throw file.fault(fmt::format("{} is a duplicate", file.field(0)));
+      lists_.labels[*image] = file.integer(1, "label", 0, class_count - 1);
+    }
+    if (const auto missing = std::ranges::find(lists_.labels, -1); missing != lists_.labels.end()) {
+      throw fault(missing - lists_.labels.begin(), "has no label in class_labels.txt");
+    }
+  }
+
+  void read_sizes() {
+    lists_.sizes.resize(lists_.size());
+    if (!fs::exists(folder_ / "image_sizes.txt")) return;
+    for (DelimitedFile file(folder_ / "image_sizes.txt", "id,width,height"); file.next();) {
+      file.expect_fields(3, 3);
+      const auto image = lookup_->find(file.field(0));
+      if (!image) continue;
+      if (lists_.sizes[*image].width > 0) throw file.fault(fmt::format("{} is a duplicate", file.field(0)));
+      lists_.sizes[*image] = {file.integer(1, "width", 1, max_image_side),
+                              file.integer(2, "height", 1, max_image_side)};
+    }
+  }
+
+  struct TruthRow {
+    std::int64_t image;
+    Box box;
+    std::string mask;
+    std::string ignore;
+    std::int64_t line;
+  };
+
+  Box read_box(const DelimitedFile& file, std::int64_t image) const {
+    file.expect_fields(5, 5);
+    const Box box{file.integer(1, "x0", 0, max_image_side), file.integer(2, "y0", 0, max_image_side),
+                  file.integer(3, "x1", 0, max_image_side), file.integer(4, "y1", 0, max_image_side)};
+    const auto refuse = [&](std::string_view what) {
+      return file.fault(fmt::format("box {},{},{},{} {}; expected {}", box.x0, box.y0, box.x1, box.y1, what, box_form));
+    };
+    if (box.x1 < box.x0) throw refuse("has x1 < x0");
+    if (box.y1 < box.y0) throw refuse("has y1 < y0");
+    const auto [width, height] = lists_.sizes[image];
+    if (width == 0) throw fault(image, "has a box but no size in image_sizes.txt");
+    // People draw boxes that overhang a little. More than that means that the sizes are wrong or swapped.
+    if (box.x1 > width + (width / 10) || box.y1 > height + (height / 10)) {
+      throw refuse(fmt::format("reaches far outside the image, which image_sizes.txt says is {}x{}", width, height));
+    }
+    return box;
+  }
+
+  void read_truth(bool needs_truth) {
+    const auto path = folder_ / "localization.txt";
+    if (!needs_truth && !fs::exists(path)) return;
+    DelimitedFile file(path, fmt::format("{} or {}", box_form, mask_form));
+    std::vector<TruthRow> rows;
+    std::vector<bool> has_truth(lists_.size());
+    std::string stray;
+    auto kind = TruthKind::none;
+    while (file.next()) {
+      file.expect_fields(2, 5);
+      const auto image = lookup_->find(file.field(0));
+      if (!image) {
+        if (stray.empty() && file.line() > 1) stray = file.fault(file.field(0)).what();
+        continue;
+      }
+      if (kind == TruthKind::none) {
+        kind = file.field_count() > 3 || parse_number(file.field(1)) ? TruthKind::boxes : TruthKind::masks;
+        file.set_form(kind == TruthKind::boxes ? box_form : mask_form);
+      }
+      has_truth[*image] = true;
+      if (kind == TruthKind::boxes) {
+        rows.push_back({.image = *image, .box = read_box(file, *image)});
+      } else {
+        file.expect_fields(2, 3);
+        rows.push_back({*image,
+                        {},
+                        std::string(file.path_field(1)),
+                        std::string(file.field(2).empty() ? "" : file.path_field(2)),
+                        file.line()});
+      }
+    }
+    if (const auto missing = std::ranges::find(has_truth, false); missing != has_truth.end()) {
+      if (needs_truth) throw fault(missing - has_truth.begin(), "has no box or mask in localization.txt");
+      return;
+    }
+    if (!stray.empty()) log::warn("{} is not in image_ids.txt; the truth of such images is left out", stray);
+    lists_.truth_kind = kind;
+    std::ranges::stable_sort(rows, {}, &TruthRow::image);
+    for (auto first = rows.begin(); first != rows.end();) {
+      const auto last = std::ranges::upper_bound(first, rows.end(), first->image, {}, &TruthRow::image);
+      store_truth({first, last});
+      first = last;
+    }
+  }
+
+  void store_truth(std::span<const TruthRow> rows) {
+    if (lists_.truth_kind == TruthKind::boxes) {
+      for (const auto& row : rows) lists_.boxes.push_back(row.box);
+      lists_.truth_ends.push_back(lists_.boxes.size());
+      return;
+    }
+    std::string_view ignore;
+    for (const auto& row : rows) {
+      if (ignore.empty()) ignore = row.ignore;
+      if (!row.ignore.empty() && row.ignore != ignore) {
+        throw InputError("{}:{}: {} already has the ignore mask {}; an image has one at most",
+                         folder_ / "localization.txt", row.line, lists_.ids[row.image], ignore);
+      }
+    }
+    lists_.mask_paths.push_back(ignore);
+    for (const auto& row : rows) lists_.mask_paths.push_back(row.mask);
+    lists_.truth_ends.push_back(lists_.mask_paths.size());
+  }
+
+  void read_proxy() {
+    const auto path = folder_ / "image_ids_proxy.txt";
+    if (!fs::exists(path)) return;
+    std::vector<bool> is_taken(lists_.size());
+    for (DelimitedFile file(path, "id"); file.next();) {
+      file.expect_fields(1, 1);
+      const auto image = lookup_->find(file.field(0));
+      if (!image) continue;
+      if (is_taken[*image]) throw file.fault(fmt::format("{} is a duplicate", file.field(0)));
+      is_taken[*image] = true;
+      lists_.proxy.push_back(*image);
+    }
+    if (lists_.proxy.empty()) throw InputError("{} lists no image of image_ids.txt; correct it or delete it", path);
+  }
+
+  fs::path folder_;
+  SplitLists lists_;
+  std::vector<std::int32_t> lines_;
+  std::optional<StringLookup> lookup_;
+};
+
+}  // namespace
+
+bool has_lists(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::exists(folder / "image_ids.txt", unreadable);
+}
+
+SplitLists read_lists(const fs::path& folder, int class_count, bool needs_truth) {
+  return ListReader(folder).read(class_count, needs_truth);
+}
+
+int count_listed_classes(const fs::path& dataset_folder) {
+  int count = 0;
+  for (const char* split : split_names) {
+    if (!has_lists(dataset_folder / split)) continue;
+    for (DelimitedFile file(dataset_folder / split / "class_labels.txt", "id,label"); file.next();) {
+      file.expect_fields(2, 2);
+      // read_lists refuses such a row if it is of a listed image. Otherwise it is a header.
+      if (parse_number(file.field(1))) count = std::max(count, file.integer(1, "label", 0, max_classes - 1) + 1);
+    }
+  }
+  return count;
+}
+
+}  // namespace wsol

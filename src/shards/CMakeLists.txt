@@ -1,0 +1,12 @@
+wsol_add_library(shards
+  SOURCES file_source.cpp hdf5_file.cpp imagenet_lists.cpp loader.cpp maintenance.cpp open_split.cpp options.cpp pack.cpp
+          pictures.cpp sampling.cpp shapes.cpp shard_format.cpp shard_reader.cpp shard_writer.cpp split.cpp
+          split_location.cpp split_origin.cpp stage.cpp
+  PUBLIC wsol::dist wsol::fetch wsol::images wsol::lists
+  PRIVATE HighFive::HighFive)
+
+# Kept for projects that link it by this name. It is lists, images, fetch and shards together.
+add_library(wsol-data INTERFACE)
+add_library(wsol::data ALIAS wsol-data)
+set_target_properties(wsol-data PROPERTIES EXPORT_NAME data)
+target_link_libraries(wsol-data INTERFACE wsol::shards)

@@ -1,0 +1,133 @@
+#include "shard_format.hpp"
+
+#include <algorithm>
+
+#include "wsol/core/error.hpp"
+#include "wsol/core/raw_file.hpp"
+
+namespace wsol {
+namespace {
+
+using Type = Hdf5File::Type;
+
+/// Calls `visit(name, type, array)` for each array of a table, so that reading and writing cannot disagree.
+template <typename Table, typename Visit>
+void for_each_array(Table& table, Visit visit) {
+  visit("ids", Type::uint8, table.lists.ids.bytes);
+  visit("id_ends", Type::uint64, table.lists.ids.ends);
+  visit("labels", Type::int32, table.lists.labels);
+  visit("sizes", Type::int32, table.lists.sizes);
+  visit("truth_ends", Type::uint64, table.lists.truth_ends);
+  visit("boxes", Type::int32, table.lists.boxes);
+  visit("mask_paths", Type::uint8, table.lists.mask_paths.bytes);
+  visit("mask_path_ends", Type::uint64, table.lists.mask_paths.ends);
+  visit("proxy", Type::int64, table.lists.proxy);
+  visit("image_ends", Type::uint64, table.image_ends);
+  visit("image_checksums", Type::uint64, table.image_checksums);
+  visit("mask_checksums", Type::uint64, table.mask_checksums);
+}
+
+void read_table(const Hdf5File& file, ShardTable& table) {
+  table.storage = {static_cast<Storage::Kind>(file.attribute("storage")), static_cast<int>(file.attribute("side"))};
+  table.lists.truth_kind = static_cast<TruthKind>(file.attribute("truth"));
+  for_each_array(table, [&](const char* name, Type type, auto& array) { file.read(name, type, array); });
+}
+
+/// Runs `read` on the file once its version is known to be ours, and blames any failure on the file.
+template <typename Read>
+void read_checked(const fs::path& path, Read read) {
+  try {
+    const Hdf5File file(path, Hdf5File::Mode::read);
+    if (const auto version = file.attribute("format_version"); version != shard_format_version) {
+      throw InputError("{} is of shard format version {}, and this program reads version {}; use a newer wsol_dist",
+                       path, version, shard_format_version);
+    }
+    read(file);
+  } catch (const UnreadableHdf5& error) {
+    throw InputError("{} is damaged ({}); {}", path, error.reason(), damage_remedy);
+  }
+}
+
+}  // namespace
+
+std::string Storage::name() const {
+  if (kind == Kind::resized) return fmt::format("resized{}", side);
+  return kind == Kind::original ? "original" : "truth";
+}
+
+std::string ShardIndex::shard_name(std::int64_t shard) const {
+  return fmt::format("{:03}-{}-{:016x}.h5", shard, storage.name(), shards[shard].key);
+}
+
+std::pair<std::int64_t, std::int64_t> ShardIndex::images_of(std::int64_t shard) const {
+  return {shard * images_per_shard, std::min((shard + 1) * images_per_shard, lists.size())};
+}
+
+fs::path index_path(const fs::path& folder, const Storage& storage) {
+  return folder / fmt::format("index-{}.h5", storage.name());
+}
+
+std::vector<fs::path> find_indexes(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code absent;
+  for (const fs::path& path : fs::directory_iterator(folder, absent)) {
+    if (path.filename().string().starts_with("index-") && path.extension() == ".h5") paths.push_back(path);
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+void write_table(Hdf5File& file, const ShardTable& table) {
+  file.set_attribute("format_version", shard_format_version);
+  file.set_attribute("storage", static_cast<std::uint64_t>(table.storage.kind));
+  file.set_attribute("side", table.storage.side);
+  file.set_attribute("truth", static_cast<std::uint64_t>(table.lists.truth_kind));
+  for_each_array(table, [&](const char* name, Type type, const auto& array) { file.write(name, type, array); });
+}
+
+ShardTable read_shard_table(const fs::path& path, ShardEntry& entry) {
+  ShardTable table;
+  entry.seal = RawFile(path).stored_seal();
+  read_checked(path, [&](const Hdf5File& file) {
+    read_table(file, table);
+    entry.images_offset = file.attribute("images_offset");
+    entry.masks_offset = file.attribute("masks_offset");
+  });
+  return table;
+}
+
+void write_index(const fs::path& path, const ShardIndex& index) {
+  publish(path, [&](const fs::path& temporary) {
+    const RawFile raw(temporary, RawFile::Mode::write);
+    {
+      Hdf5File file(temporary, Hdf5File::Mode::create);
+      write_table(file, index);
+      file.set_attribute("class_count", index.class_count);
+      file.set_attribute("images_per_shard", index.images_per_shard);
+      file.set_attribute("list_files_digest", index.list_files_digest);
+      file.set_attribute("lists_digest", index.lists_digest);
+      file.set_attribute("unordered_digest", index.unordered_digest);
+      file.write("shards", Type::uint64, index.shards);
+      file.flush();
+    }
+    raw.seal();
+  });
+}
+
+ShardIndex read_index(const fs::path& path) {
+  ShardIndex index;
+  const RawFile raw(path);
+  read_checked(path, [&](const Hdf5File& file) {
+    if (!raw.matches_seal()) throw UnreadableHdf5(path, "its checksum is wrong");
+    read_table(file, index);
+    index.class_count = static_cast<int>(file.attribute("class_count"));
+    index.images_per_shard = static_cast<std::int64_t>(file.attribute("images_per_shard"));
+    index.list_files_digest = file.attribute("list_files_digest");
+    index.lists_digest = file.attribute("lists_digest");
+    index.unordered_digest = file.attribute("unordered_digest");
+    file.read("shards", Type::uint64, index.shards);
+  });
+  return index;
+}
+
+}  // namespace wsol

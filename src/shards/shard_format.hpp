@@ -1,0 +1,18 @@
+#pragma once
+
+#include "wsol/shards/hdf5_file.hpp"
+#include "wsol/shards/shards.hpp"
+
+namespace wsol {
+
+/// The arrays and attributes that a shard and an index have in common.
+void write_table(Hdf5File& file, const ShardTable& table);
+/// Also fills in the seal and the offsets of `entry`.
+ShardTable read_shard_table(const fs::path& path, ShardEntry& entry);
+void write_index(const fs::path& path, const ShardIndex& index);
+
+/// What an error about a damaged file ends with.
+inline constexpr const char* damage_remedy =
+    "delete that file, and the next run packs it again from the lists and images";
+
+}  // namespace wsol

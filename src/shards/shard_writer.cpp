@@ -1,0 +1,143 @@
+#include "shard_writer.hpp"
+
+#include <algorithm>
+
+#include "shard_format.hpp"
+#include "wsol/core/checksum.hpp"
+#include "wsol/core/error.hpp"
+#include "wsol/core/parallel.hpp"
+#include "wsol/images/image.hpp"
+
+namespace wsol {
+namespace {
+
+/// Sizes are known beforehand, so each thread writes its images straight to their places and nothing piles up.
+class ShardWriter {
+ public:
+  struct HasBadFiles : std::exception {};
+
+  ShardWriter(ShardTable table, const FileSource& source, int threads)
+      : table_(std::move(table)),
+        source_(source),
+        threads_(threads),
+        count_(table_.lists.size()),
+        has_images_(table_.storage.kind != Storage::Kind::truth),
+        has_masks_(table_.lists.truth_kind == TruthKind::masks),
+        faults_(count_) {
+    table_.image_ends.resize(has_images_ ? count_ : 0);
+    table_.image_checksums.resize(has_images_ ? count_ : 0);
+    table_.mask_checksums.resize(has_masks_ ? count_ : 0);
+  }
+
+  void write(const fs::path& path, Progress& progress) {
+    const RawFile raw(path, RawFile::Mode::write);
+    {
+      Hdf5File file(path, Hdf5File::Mode::create);
+      const auto images_offset = has_images_ ? reserve_images(file) : 0;
+      const auto masks_offset = has_masks_ ? file.reserve("masks", {count_, map_side, map_side}) : 0;
+      parallel_for(count_, threads_, [&](std::int64_t image, int /*worker*/) {
+        if (has_images_ && faults_[image].empty()) noting_fault(image, [&] { write_image(raw, images_offset, image); });
+        if (has_masks_) write_mask(raw, masks_offset, image);
+        progress.advance(1);
+      });
+      if (!faults().empty()) throw HasBadFiles();
+      write_table(file, table_);
+      file.set_attribute("images_offset", images_offset);
+      file.set_attribute("masks_offset", masks_offset);
+      file.flush();
+    }
+    raw.seal();
+  }
+
+  std::vector<std::string> faults() const {
+    std::vector<std::string> all;
+    for (const auto& lines : faults_) all.insert(all.end(), lines.begin(), lines.end());
+    return all;
+  }
+
+ private:
+  template <typename Work>
+  void noting_fault(std::int64_t image, Work work) {
+    try {
+      work();
+    } catch (const InputError& error) {
+      faults_[image].emplace_back(error.what());
+    }
+  }
+
+  std::uint64_t reserve_images(Hdf5File& file) {
+    const std::size_t side = table_.storage.side;
+    auto& ends = table_.image_ends;
+    parallel_for(count_, threads_, [&](std::int64_t image, int /*worker*/) {
+      noting_fault(image, [&] {
+        ends[image] = side > 0 ? 3 * side * side : source_.size(FileSource::Kind::image, table_.lists.ids[image]);
+      });
+    });
+    for (std::size_t image = 1; image < count_; ++image) ends[image] += ends[image - 1];
+    return side > 0 ? file.reserve("images", {count_, side, side, 3}) : file.reserve("images", {ends.back()});
+  }
+
+  void write_image(const RawFile& raw, std::uint64_t offset, std::int64_t image) {
+    const auto origin = source_.origin(FileSource::Kind::image, table_.lists.ids[image]);
+    auto bytes = source_.read(FileSource::Kind::image, table_.lists.ids[image]);
+    const auto decoded = decode_image(bytes, origin);
+    auto& listed = table_.lists.sizes[image];
+    if (listed.width > 0 && listed != decoded.size) {
+      throw InputError("{} is {}x{}, but image_sizes.txt says {}x{}: it is not the image that the lists describe",
+                       origin, decoded.size.width, decoded.size.height, listed.width, listed.height);
+    }
+    listed = decoded.size;
+    if (const int side = table_.storage.side; side > 0) {
+      bytes.resize(std::size_t{3} * side * side);
+      resize_image(decoded, side, {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()});
+    }
+    const auto start = image == 0 ? 0 : table_.image_ends[image - 1];
+    if (start + bytes.size() != table_.image_ends[image]) throw InputError("{} changed while it was packed", origin);
+    table_.image_checksums[image] = checksum(bytes);
+    raw.write(offset + start, std::as_bytes(std::span(bytes)));
+  }
+
+  void write_mask(const RawFile& raw, std::uint64_t offset, std::int64_t image) {
+    TruthMask mask(map_pixels, mask_background);
+    const auto [first, end] = table_.lists.truth_of(image);
+    for (auto item = first; item < end; ++item) {  // The ignore mask is first, so the instances paint over it.
+      const auto path = table_.lists.mask_paths[item];
+      if (path.empty()) continue;
+      noting_fault(image, [&, value = item == first ? mask_ignored : mask_foreground] {
+        paint_mask(source_.read(FileSource::Kind::mask, path), source_.origin(FileSource::Kind::mask, path), value,
+                   mask);
+      });
+    }
+    table_.mask_checksums[image] = checksum(std::as_bytes(std::span(mask)));
+    raw.write(offset + (image * map_pixels), std::as_bytes(std::span(mask)));
+  }
+
+  ShardTable table_;
+  const FileSource& source_;
+  int threads_;
+  std::size_t count_;
+  bool has_images_;
+  bool has_masks_;
+  std::vector<std::vector<std::string>> faults_;
+};
+
+}  // namespace
+
+SplitLists lists_of_shard(const ShardIndex& index, std::int64_t shard) {
+  SplitLists lists;
+  for (auto [image, end] = index.images_of(shard); image < end; ++image) lists.append(index.lists, image);
+  return lists;
+}
+
+std::vector<std::string> write_shard(const fs::path& path, ShardTable table, const FileSource& source, int threads,
+                                     Progress& progress) {
+  ShardWriter writer(std::move(table), source, threads);
+  try {
+    publish(path, [&](const fs::path& temporary) { writer.write(temporary, progress); });
+  } catch (const ShardWriter::HasBadFiles&) {
+    return writer.faults();
+  }
+  return {};
+}
+
+}  // namespace wsol

@@ -1,0 +1,83 @@
+#include "split_contents.hpp"
+#include "wsol/core/digest.hpp"
+#include "wsol/core/error.hpp"
+#include "wsol/images/image.hpp"
+#include "wsol/lists/listed_split.hpp"
+
+namespace wsol {
+
+Split::Split(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+const std::string& Split::dataset() const { return contents_->dataset; }
+const std::string& Split::name() const { return contents_->name; }
+std::int64_t Split::size() const { return selection_ ? std::ssize(*selection_) : contents_->index.lists.size(); }
+TruthKind Split::truth_kind() const { return contents_->index.lists.truth_kind; }
+int Split::class_count() const { return contents_->index.class_count; }
+const std::vector<std::string>& Split::class_names() const { return contents_->index.class_names; }
+const SplitOrigin& Split::origin() const { return contents_->origin; }
+std::string_view Split::id(std::int64_t image) const { return contents_->index.lists.ids[place(image)]; }
+int Split::label(std::int64_t image) const { return contents_->index.lists.labels[place(image)]; }
+
+std::int64_t Split::place(std::int64_t image) const {
+  if (image < 0 || image >= size()) throw Error("{} {} has no image {}", dataset(), name(), image);
+  return selection_ ? (*selection_)[image] : image;
+}
+
+bool Split::is_official() const {
+  return !selection_ && is_official_split(dataset(), name(), contents_->index.unordered_digest);
+}
+
+std::uint64_t Split::fingerprint() const {
+  const auto& index = contents_->index;
+  TruthFingerprint fingerprint;
+  for (std::int64_t image = 0; image < size(); ++image) {
+    const auto at = place(image);
+    fingerprint.add(index.lists, at, truth_kind() == TruthKind::masks ? index.mask_checksums[at] : 0);
+  }
+  return fingerprint.value();
+}
+
+std::optional<std::uint64_t> Split::image_fingerprint() const {
+  const auto& checksums = contents_->index.checksums_of_files();
+  if (origin().images.state == SplitOrigin::Source::State::unused || checksums.empty()) return std::nullopt;
+  Digest digest;
+  for (std::int64_t image = 0; image < size(); ++image) digest.add(checksums[place(image)]);
+  return digest.value();
+}
+
+std::vector<Box> Split::boxes(std::int64_t image) const {
+  if (truth_kind() != TruthKind::boxes) throw InputError("{} {} has no boxes", dataset(), name());
+  return scaled_boxes(contents_->index.lists, place(image));
+}
+
+TruthMask Split::mask(std::int64_t image) const {
+  if (truth_kind() != TruthKind::masks) throw InputError("{} {} has no masks", dataset(), name());
+  return contents_->reader_of(place(image)).read_mask(place(image));
+}
+
+void Split::read_pixels(std::int64_t image, int side, std::span<std::uint8_t> rgb) const {
+  const auto& storage = contents_->index.storage;
+  if (storage.kind == Storage::Kind::truth) throw Error("{} {} was opened without its images", dataset(), name());
+  if (rgb.size() != std::size_t{3} * side * side) throw Error("{} bytes are not an image of side {}", rgb.size(), side);
+  const auto at = place(image);
+  const auto& reader = contents_->reader_of(at);
+  if (storage.kind == Storage::Kind::original) {
+    std::string file(reader.image_bytes(at), '\0');
+    reader.read_image(at, std::as_writable_bytes(std::span(file)));
+    resize_image(decode_image(file, id(image)), side, rgb);
+  } else if (storage.side == side) {
+    reader.read_image(at, std::as_writable_bytes(rgb));
+  } else {
+    throw InputError("{} holds images resized to {}, not {}; pass --storage original", reader.file().path(),
+                     storage.side, side);
+  }
+}
+
+Split Split::select(std::vector<std::int64_t> images) const {
+  for (auto& image : images) image = place(image);
+  Split selected(contents_);
+  selected.selection_ = std::make_shared<const std::vector<std::int64_t>>(std::move(images));
+  return selected;
+}
+
+}  // namespace wsol

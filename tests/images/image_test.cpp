@@ -1,0 +1,128 @@
+#include <hwy/targets.h>
+
+#include <cmath>
+
+#include "shards/fixtures.hpp"
+#include "wsol/core/random.hpp"
+#include "wsol/shards/pictures.hpp"
+
+namespace wsol::test {
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+Bytes noise(ImageSize size) {
+  RandomStream random(0, "noise");
+  Bytes rgb(std::size_t{3} * size.width * size.height);
+  for (auto& value : rgb) value = random.below(256);
+  return rgb;
+}
+
+Bytes resized(std::string_view file, int side) {
+  Bytes rgb(std::size_t{3} * side * side);
+  resize_image(decode_image(file, "file"), side, rgb);
+  return rgb;
+}
+
+int largest_difference(const Bytes& a, const Bytes& b) {
+  int largest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) largest = std::max(largest, std::abs(a[i] - b.at(i)));
+  return largest;
+}
+
+/// The definition: resizes the rows of `rgb` with a triangle filter, and transposes.
+Bytes plainly_resized(const Bytes& rgb, int width, int side) {
+  const int height = static_cast<int>(rgb.size()) / 3 / width;
+  const double scale = static_cast<double>(width) / side;
+  Bytes out;
+  for (int x = 0; x < side; ++x) {
+    for (int value = 0; value < 3 * height; ++value) {
+      double sum = 0;
+      double total = 0;
+      for (int from = 0; from < width; ++from) {
+        const double weight = std::max(0.0, 1 - (std::abs(from + 0.5 - ((x + 0.5) * scale)) / std::max(scale, 1.0)));
+        sum += weight * rgb[(3 * ((value / 3 * width) + from)) + (value % 3)];
+        total += weight;
+      }
+      out.push_back(std::lround(sum / total));
+    }
+  }
+  return out;
+}
+
+TEST(Images, EqualPillows) {
+  WSOL_NEEDS_TEST_DATA();
+  const auto folder = data_folder() / "reference/images";
+  int compared = 0;
+  for (const auto& path : files_in(folder)) {
+    if (fs::is_directory(path)) continue;
+    const auto expected = read_file(folder / "expected" / path.filename().replace_extension(".png"));
+    EXPECT_EQ(largest_difference(resized(read_file(path), 224), resized(expected, 224)), 0) << path;
+    ++compared;
+  }
+  EXPECT_EQ(compared, 10);
+  for (const auto& path : files_in(folder / "bad")) {
+    EXPECT_THAT(input_error([&] { decode_image(read_file(path), path.string()); }), HasSubstr(path.string()));
+  }
+}
+
+TEST(Images, ResizeFollowsTheDefinitionOnEveryInstructionSet) {
+  for (const auto& [size, side] : {std::pair(ImageSize{1, 1}, 3), {{37, 5}, 17}, {{70, 131}, 9}, {{16, 33}, 33}}) {
+    const auto rgb = noise(size);
+    const auto file = encode_image(rgb, size, ".png");
+    const auto best = resized(file, side);
+    EXPECT_LE(largest_difference(best, plainly_resized(plainly_resized(rgb, size.width, side), size.height, side)), 1);
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(resized(file, side), best) << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(Images, EveryFormatIsReadByContentAndRefusedWhenTruncated) {
+  const auto rgb = noise({40, 40});
+  for (const std::string ending : {".png", ".bmp", ".tiff", ".webp", ".jpg", ".gif"}) {
+    EXPECT_EQ(read_image_size(encode_image(noise({40, 30}), {40, 30}, ending), "x"), (ImageSize{40, 30})) << ending;
+    const auto file = encode_image(rgb, {40, 40}, ending);
+    if (ending != ".jpg" && ending != ".gif") {
+      EXPECT_EQ(resized(file, 40), rgb) << ending;
+    }
+    for (const auto length : {std::size_t{9}, file.size() * 2 / 3}) {
+      EXPECT_THAT(input_error([&] { decode_image(file.substr(0, length), "cut.jpg"); }), HasSubstr("cut.jpg"))
+          << ending;
+    }
+  }
+  EXPECT_THAT(input_error([] { decode_image("\n<!DOCTYPE html>", "x"); }), HasSubstr("web page"));
+}
+
+TEST(Images, TransparentPixelsKeepTheirColour) {
+  // encode_image passes four channels on as OpenCV orders them: blue, green, red, alpha.
+  EXPECT_THAT(resized(encode_image(Bytes{30, 20, 10, 0}, {1, 1}, ".png"), 1), ElementsAre(10, 20, 30));
+  using namespace std::string_view_literals;
+  // One pixel of colour 1, which is transparent, over a background of colour 0.
+  const auto gif = "GIF89a\1\0\1\0\x80\0\0\7\7\7\x0A\x14\x1E!\xF9\4\1\0\0\1\0,\0\0\0\0\1\0\1\0\0\2\2L\1\0;"sv;
+  EXPECT_THAT(resized(gif, 1), ElementsAre(10, 20, 30));
+}
+
+TEST(Images, OversizedOnesAreRefusedFromTheHeader) {
+  auto file = flat_image({1, 1}, 0);
+  file.replace(16, 8, std::string("\0\0\x75\x30\0\0\x75\x30", 8));
+  EXPECT_THAT(input_error([&] { decode_image(file, "huge.png"); }), HasSubstr("huge.png is 30000x30000; the limit"));
+  TruthMask mask(map_pixels);
+  EXPECT_THAT(input_error([&] { paint_mask(file, "huge.png", 1, mask); }), HasSubstr("the limit"));
+}
+
+TEST(Drawing, MarksTheOutlineAndTheMaskAlone) {
+  Picture picture(3 * map_pixels);
+  draw_box(picture, {10, 20, 224, 29}, {9, 0, 0}, 1);
+  EXPECT_EQ(std::ranges::count(picture, 9), (2 * 214) + (2 * 8));
+  TruthMask mask(map_pixels);
+  mask[1] = mask_foreground;
+  mask[2] = mask_ignored;
+  draw_mask(picture, mask, {100, 0, 0}, {0, 0, 100});
+  EXPECT_THAT(std::span(picture).first(9), ElementsAre(0, 0, 0, 40, 0, 0, 0, 0, 40));
+}
+
+}  // namespace
+}  // namespace wsol::test
