@@ -46,15 +46,20 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0,bf_interval=1
 KillWait=5
 MinJobAge=3600
-# A job of the partition "urgent" preempts others, which are requeued.
+# A job of the partition "urgent" preempts others, which are requeued: those of "grace" after two minutes' notice.
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 # More cores than there are, so that several jobs can run at once.
 SlurmdParameters=config_overrides
-NodeName=node[1-2] CPUs=16 RealMemory=65536
+GresTypes=gpu
+NodeName=node[1-2] Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=65536 Gres=gpu:4
 PartitionName=main Nodes=ALL Default=YES PriorityTier=1
+PartitionName=grace Nodes=ALL PriorityTier=1 GraceTime=120
 PartitionName=urgent Nodes=ALL PriorityTier=2
 CONF
+# GPUs that can be asked for, though not used: SLURM wants a device file for each.
+for card in 0 1 2 3; do ln -s /dev/null "$state/gpu$card"; done
+echo "Name=gpu File=$state/gpu[0-3]" >"$state/gres.conf"
 
 printf '127.0.0.1 localhost\n10.77.0.1 node1\n10.77.0.2 node2\n' >"$state/hosts"
 mount --bind "$state/hosts" /etc/hosts
