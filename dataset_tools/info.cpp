@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/random.hpp"
 #include "wsol/core/text.hpp"
@@ -88,6 +89,28 @@ std::vector<std::string> describe_split(const DataOptions& data, const std::stri
           shards.empty() ? "not packed" : fmt::format("{}", fmt::join(shards, ", "))};
 }
 
+/// A file that is there may be replaced only if it is an earlier sheet, and none of the dataset's.
+void refuse_other_file(const fs::path& path, const DataOptions& data) {
+  if (!fs::exists(path)) return;
+  const auto dataset = canonical_dataset_name(data);
+  const auto target = fs::canonical(path);
+  for (const auto& root : {data.data_root, data.mask_root.empty() ? data.data_root : data.mask_root}) {
+    const auto folder = dataset_folder(root, dataset);
+    if (fs::exists(folder) && is_contained(target.lexically_relative(fs::canonical(folder)).native())) {
+      throw InputError("--contact_sheet {} would replace a file in {}; choose another name", path, folder);
+    }
+  }
+  bool is_sheet = false;
+  try {
+    check_file_size(path, max_image_bytes);
+    is_sheet = is_size_of_contact_sheet(read_image_size(read_file(path), path.string()));
+  } catch (const InputError&) {
+    is_sheet = false;  // It is not even an image.
+  }
+  if (!is_sheet)
+    throw InputError("--contact_sheet {} would replace a file that is no contact sheet; choose another name", path);
+}
+
 void write_contact_sheet(const Split& split, int images, const fs::path& path) {
   constexpr std::size_t caption_letters = 28;
   const auto count = std::min<std::int64_t>(images, split.size());
@@ -117,6 +140,7 @@ void info_command(Invocation& call) {
   if (!call.parse()) return;
   const auto splits = call.splits();
   call.world.on_root([&] {
+    if (!sheet.empty()) refuse_other_file(sheet, call.data);
     const auto dataset = canonical_dataset_name(call.data);
     std::vector<std::vector<std::string>> rows{
         {"split", "images", "classes", "per class", "image size", "truth", "official", "shards"}};

@@ -16,6 +16,7 @@
 #include "wsol/core/random.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/lists/benchmark.hpp"
+#include "wsol/lists/listed_split.hpp"
 
 namespace wsol {
 namespace {
@@ -179,6 +180,17 @@ class ListMaker {
   std::vector<std::string> faults_;
 };
 
+void refuse_existing_lists(const fs::path& folder) {
+  std::vector<fs::path> paths{folder / class_names_file};
+  for (const char* split : split_names) {
+    for (const char* name : list_file_names) paths.push_back(folder / split / name);
+  }
+  for (const auto& path : paths) {
+    if (fs::exists(path))
+      throw InputError("{} already holds lists, such as {}; --overwrite replaces them", folder, path);
+  }
+}
+
 }  // namespace
 
 void lists_command(Invocation& call) {
@@ -203,9 +215,7 @@ void lists_command(Invocation& call) {
   call.world.on_root([&] {
     const auto root = dataset_folder(call.data.data_root, name);
     const auto folder = dataset_folder(call.data.metadata_root, root.filename());
-    if (!overwrite && std::ranges::any_of(split_names, [&](const char* split) { return has_lists(folder / split); })) {
-      throw InputError("{} already holds lists; --overwrite replaces them", folder);
-    }
+    if (!overwrite) refuse_existing_lists(folder);
     ListMaker maker(root, boxes, call.data.worker_threads());
     maker.hold_out(val_share, test_share, seed);
     maker.write(folder);

@@ -20,7 +20,7 @@ constexpr auto commands = std::to_array<Command>({
     {"fetch", "download a benchmark's lists and images, or pretrained weights", fetch_command},
     {"lists", "make the lists of your own dataset from class folders, with COCO or VOC boxes", lists_command},
     {"pack", "pack images and truth into shards, from folders or archives", pack_command},
-    {"verify", "check every checksum of a dataset's shards", verify_command},
+    {"verify", "check a dataset's shards, and compare them with its lists, images and masks", verify_command},
     {"info", "print a dataset's splits, and draw a contact sheet of its truth", info_command},
     {"demo", "generate the small datasets Shapes (boxes) and ShapesMasks (masks)", demo_command},
 });

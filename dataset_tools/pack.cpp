@@ -23,6 +23,23 @@ void report_unused(const fs::path& folder, bool prune) {
             folder, prune ? "" : "; once no job is using this dataset, --prune deletes them");
 }
 
+std::string describe_sources(const SourceReport& report) {
+  using State = SplitOrigin::Source::State;
+  if (!report.differences.empty()) return "the sources DIFFER";
+  std::vector<std::string> equal;
+  std::vector<std::string> gone;
+  const auto& origin = report.origin;
+  for (const auto& [name, state] :
+       {std::pair("lists", origin.lists.state), {"images", origin.images.state}, {"masks", origin.masks.state}}) {
+    if (state == State::checked) equal.emplace_back(name);
+    if (state == State::gone) gone.emplace_back(name);
+  }
+  std::vector<std::string> clauses;
+  if (!equal.empty()) clauses.push_back(fmt::format("the {} are as they were packed", fmt::join(equal, " and ")));
+  if (!gone.empty()) clauses.push_back(fmt::format("the {} are not there to compare", fmt::join(gone, " and ")));
+  return fmt::format("{}", fmt::join(clauses, "; "));
+}
+
 }  // namespace
 
 void pack_command(Invocation& call) {
@@ -37,7 +54,8 @@ void pack_command(Invocation& call) {
   std::vector<std::string> failures;
   for (const auto& name : call.splits()) {
     try {
-      const auto images = open_split(call.data, {name, name == "train" ? resize_size : crop_size}, call.world).size();
+      const auto images =
+          update_shards(call.data, {name, name == "train" ? resize_size : crop_size}, call.world).size();
       const auto dataset = canonical_dataset_name(call.data);
       const auto folder = dataset_folder(call.data.shard_root, dataset) / name;
       log::info("{} {}: {} images are packed in {}", dataset, name, images, folder);
@@ -53,22 +71,37 @@ void verify_command(Invocation& call) {
   if (!call.parse()) return;
   const auto dataset = canonical_dataset_name(call.data);
   const auto folder = dataset_folder(call.data.shard_root, dataset);
-  std::vector<std::string> faults;
+  std::vector<std::string> damage;
+  std::vector<std::string> differences;
   int indexes = 0;
   for (const auto& name : call.splits()) {
     const auto paths = find_indexes(folder / name);
     // Shards without an index are not a split that was never packed: packing broke off, or the index was lost.
     if (paths.empty() && fs::exists(folder / name))
-      faults.push_back(fmt::format("{} has no index; run wsol_data pack", folder / name));
+      damage.push_back(fmt::format("{} has no index; run wsol_data pack", folder / name));
     if (paths.empty()) log::info("{} {}: not packed", dataset, name);
     for (const auto& path : paths) {
-      const auto found = verify_shards(path, call.data.worker_threads(), call.world);
-      log::info("{} {}, {}: {}", dataset, name, path.filename(), found.empty() ? "every checksum is right" : "DAMAGED");
-      faults.insert(faults.end(), found.begin(), found.end());
       ++indexes;
+      const auto found = verify_shards(path, call.data.worker_threads(), call.world);
+      damage.insert(damage.end(), found.begin(), found.end());
+      std::string verdict = "DAMAGED";
+      if (found.empty()) {
+        const auto report = verify_sources(call.data, name, path, call.world);
+        differences.insert(differences.end(), report.differences.begin(), report.differences.end());
+        verdict = "every checksum is right; " + describe_sources(report);
+      }
+      log::info("{} {}, {}: {}", dataset, name, path.filename(), verdict);
     }
   }
-  if (!faults.empty()) throw InputError("{} is damaged\n  {}", dataset, fmt::join(faults, "\n  "));
+  std::vector<std::string> failures;
+  if (!damage.empty()) failures.push_back(fmt::format("{} is damaged\n  {}", dataset, fmt::join(damage, "\n  ")));
+  if (!differences.empty()) {
+    failures.push_back(
+        fmt::format("the shards of {} differ from their sources\n  {}\nIf the sources are right, "
+                    "wsol_data pack brings the shards up to date",
+                    dataset, fmt::join(differences, "\n  ")));
+  }
+  if (!failures.empty()) throw InputError("{}", fmt::join(failures, "\n"));
   if (indexes == 0) throw InputError("there are no shards in {}; check --shard_root, or run wsol_data pack", folder);
 }
 

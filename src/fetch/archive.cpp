@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <clocale>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -32,6 +33,22 @@ class Utf8Names {
   locale_t earlier_ = ::uselocale(utf8());
 };
 
+constexpr std::size_t max_member_path_bytes = 4096;
+
+/// As ArchiveMember::link.
+std::optional<std::string> link_target(archive_entry* entry) {
+  fs::path target;
+  if (const char* hard = archive_entry_hardlink(entry)) {
+    target = hard;
+  } else if (const char* symbolic = archive_entry_symlink(entry)) {
+    target = fs::path(archive_entry_pathname(entry)).parent_path() / symbolic;
+  } else {
+    return std::nullopt;
+  }
+  target = target.lexically_normal();
+  return is_contained(target.native()) ? target.native() : "";
+}
+
 /// An archive that is a stretch of a file, so that an inner tar is read in place.
 class Reader {
  public:
@@ -58,11 +75,15 @@ class Reader {
       if (status == ARCHIVE_EOF) return std::nullopt;
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) throw damage(archive_error_string(handle_.get()));
       const char* path = archive_entry_pathname(entry);
-      if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr || path == nullptr ||
-          !is_contained(path)) {
-        continue;
+      if (path == nullptr || !is_contained(path)) continue;
+      if (std::strlen(path) > max_member_path_bytes) {
+        throw InputError("{} holds a path that is too long: the limit is {} bytes", name_, max_member_path_bytes);
       }
-      ArchiveMember member{fs::path(path).lexically_normal(), archive_entry_size(entry)};
+      ArchiveMember member{.path = fs::path(path).lexically_normal(), .link = link_target(entry)};
+      if (member.link) return member;
+      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      member.size = archive_entry_size(entry);
+      is_encrypted_ = archive_entry_is_encrypted(entry) != 0;
       if ((archive_format(handle_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
           archive_filter_code(handle_.get(), 0) == ARCHIVE_FILTER_NONE && archive_entry_sparse_count(entry) == 0) {
         const auto position = archive_filter_bytes(handle_.get(), 0);
@@ -80,10 +101,23 @@ class Reader {
                       reason != nullptr ? reason : "unreadable");
   }
 
+  InputError unreadable_member() const {
+    // libarchive has no code for this fault. Its name for the format ends in the member's method, such as
+    // "(deflation)".
+    const char* reason = archive_error_string(handle_.get());
+    if (reason == nullptr || !std::string_view(reason).starts_with("Unsupported ZIP compression"))
+      return damage(reason);
+    const std::string_view format = archive_format_name(handle_.get());
+    const auto method = format.ends_with("(deflation-64-bit)") ? "Deflate64, as Windows does for large files" : format;
+    return InputError(
+        "{} is compressed with {}, which cannot be read here; unpack it with unzip or 7z, and use the folder", name_,
+        method);
+  }
+
   std::string read_member(std::int64_t size) {
     std::string bytes(size + 1, '\0');  // Asking for more makes libarchive reach the member's end and its checksum.
-    if (archive_read_data(handle_.get(), bytes.data(), bytes.size()) != size)
-      throw damage(archive_error_string(handle_.get()));
+    if (is_encrypted_) throw InputError("{} needs a password; unpack it, and use the folder", name_);
+    if (archive_read_data(handle_.get(), bytes.data(), bytes.size()) != size) throw unreadable_member();
     bytes.pop_back();
     return bytes;
   }
@@ -119,6 +153,7 @@ class Reader {
   std::int64_t position_ = 0;
   std::int64_t block_bytes_ = header_bytes;
   std::string block_;
+  bool is_encrypted_ = false;  ///< The present member.
   Utf8Names names_;
   std::unique_ptr<archive, decltype(&archive_read_free)> handle_{archive_read_new(), archive_read_free};
 };
@@ -138,6 +173,31 @@ void check_is_archive(const fs::path& path, const std::string& name) {
 
 void scan_archive(const fs::path& path, const std::function<void(const ArchiveMember&)>& visit,
                   const std::function<bool(const std::string&)>& enters) {
+  const auto visit_file = [&](const ArchiveMember& member) {
+    if (!member.link) visit(member);
+  };
+  scan_archive_with_links(path, visit_file, enters);
+}
+
+std::string follow_links(std::string path, const std::map<std::string, std::string>& target_of_link) {
+  constexpr int most_links = 40;  // As Linux follows.
+  for (int followed = 0; followed < most_links; ++followed) {
+    // The first part of the path that is a link may be a folder.
+    auto link = target_of_link.end();
+    std::size_t length = 0;
+    while (link == target_of_link.end() && length < path.size()) {
+      length = std::min(path.find('/', length + 1), path.size());
+      link = target_of_link.find(path.substr(0, length));
+    }
+    if (link == target_of_link.end()) return path;
+    if (link->second.empty()) break;
+    path = (fs::path(link->second + path.substr(length))).lexically_normal();
+  }
+  return "";
+}
+
+void scan_archive_with_links(const fs::path& path, const std::function<void(const ArchiveMember&)>& visit,
+                             const std::function<bool(const std::string&)>& enters) {
   check_is_archive(path, path);
   const RawFile file(path);
   Reader outer(file, 0, file.size(), path);
@@ -147,7 +207,9 @@ void scan_archive(const fs::path& path, const std::function<void(const ArchiveMe
     } else if (!enters || enters(fs::path(member->path).stem())) {
       Reader inner(file, *member->offset, member->size, fmt::format("{} in {}", member->path, path));
       while (auto nested = inner.next()) {
-        nested->path = fs::path(member->path).replace_extension() / nested->path;
+        const auto folder = fs::path(member->path).replace_extension();
+        nested->path = folder / nested->path;
+        if (nested->link && !nested->link->empty()) nested->link = folder / *nested->link;
         visit(*nested);
       }
     }

@@ -1,13 +1,9 @@
 #include "wsol/fetch/download.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <memory>
 #include <optional>
 
+#include "request.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/core/raw_file.hpp"
@@ -15,55 +11,6 @@
 
 namespace wsol {
 namespace {
-
-class Request {
- public:
-  Request(const std::string& url, const std::string& bearer_token) : url_(url) {
-    set(CURLOPT_URL, url.c_str());
-    set(CURLOPT_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_USERAGENT, "wsol_dist");
-    set(CURLOPT_FOLLOWLOCATION, 1L);
-    set(CURLOPT_FAILONERROR, 1L);
-    set(CURLOPT_NOSIGNAL, 1L);
-    set(CURLOPT_ERRORBUFFER, message_.data());
-    set(CURLOPT_CONNECTTIMEOUT, 20L);
-    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-    set(CURLOPT_LOW_SPEED_TIME, 60L);
-    if (!bearer_token.empty()) {
-      set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-      set(CURLOPT_XOAUTH2_BEARER, bearer_token.c_str());
-    }
-    for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {  // Only curl's program reads these itself.
-      if (const char* file = std::getenv(variable); file != nullptr && *file != '\0') set(CURLOPT_CAINFO, file);
-    }
-  }
-
-  template <typename Value>
-  void set(CURLoption option, Value value) {
-    curl_easy_setopt(handle_.get(), option, value);
-  }
-  bool perform() { return (result_ = curl_easy_perform(handle_.get())) == CURLE_OK; }
-  long status() const {
-    long code = 0;
-    curl_easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &code);
-    return code;
-  }
-  /// Of the latest answer. Empty if it has none.
-  std::string header(const char* name) const {
-    curl_header* found = nullptr;
-    return curl_easy_header(handle_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
-  }
-  InputError failure() const {
-    return InputError("cannot download {}: {}", url_,
-                      message_[0] != '\0' ? message_.data() : curl_easy_strerror(result_));
-  }
-
- private:
-  std::string url_;
-  std::array<char, CURL_ERROR_SIZE> message_{};
-  CURLcode result_ = CURLE_OK;
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
-};
 
 /// One request for what `part` lacks. It only writes bytes at their own offsets, so jobs may share a part.
 class Transfer {
@@ -157,22 +104,11 @@ void download(const std::string& url, const fs::path& path, const std::function<
 }
 
 std::map<std::string, std::string> fetch_headers(const std::string& url, const std::string& bearer_token) {
-  using Headers = std::map<std::string, std::string>;
-  Headers headers;
   Request request(url, bearer_token);
   request.set(CURLOPT_NOBODY, 1L);
-  request.set(CURLOPT_HEADERDATA, &headers);
-  request.set(
-      CURLOPT_HEADERFUNCTION, +[](char* bytes, std::size_t /*one*/, std::size_t count, void* data) {
-        const std::string_view line(bytes, count);
-        if (const auto colon = line.find(':'); colon != std::string_view::npos) {
-          static_cast<Headers*>(data)->emplace(lowercase(line.substr(0, colon)), trim(line.substr(colon + 1)));
-        }
-        return count;
-      });
   // Storage behind a redirect, and some mirrors, refuse HEAD. A file that is truly absent then fails to download.
-  if (!request.perform() && request.status() < 400) throw request.failure();
-  return headers;
+  if (!request.perform() && (request.status() < 400 || request.is_server_busy())) throw request.failure();
+  return request.headers();
 }
 
 }  // namespace wsol

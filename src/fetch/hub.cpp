@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 
+#include "hub_cache.hpp"
+#include "request.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/raw_file.hpp"
@@ -15,17 +16,6 @@ namespace {
 
 constexpr const char* weights_file = "model.safetensors";
 
-std::string variable(const char* name, const std::string& fallback = "") {
-  const char* value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? fallback : value;
-}
-
-fs::path cache_folder() {
-  const auto home = variable("HF_HOME", variable("XDG_CACHE_HOME", "~/.cache") + "/huggingface");
-  const auto folder = variable("HF_HUB_CACHE", home + "/hub");
-  return folder.starts_with("~/") ? variable("HOME", ".") + folder.substr(1) : folder;
-}
-
 bool is_repository_name(std::string_view name) {
   const auto is_allowed = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("-_./").find(letter) != std::string_view::npos;
@@ -36,32 +26,64 @@ bool is_repository_name(std::string_view name) {
          ending != ".safetensors" && ending != ".pth" && ending != ".pt" && ending != ".tar" && ending != ".bin";
 }
 
-bool is_hexadecimal(std::string_view text, std::size_t digits) {
-  return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+/// What the hub says of a file before it is downloaded.
+struct RemoteFile {
+  std::string commit;  ///< Empty from a mirror that is a plain file server.
+  std::string etag;    ///< The SHA-256 of a large file, and Git's blob id of a small one.
+};
+
+RemoteFile look_up(const std::string& url, const std::string& token) {
+  Request request(url, token);
+  request.set(CURLOPT_NOBODY, 1L);
+  bool is_answered = request.perform();
+  if (!request.headers().contains("x-repo-commit") && (request.status() == 405 || request.status() == 501)) {
+    // Some mirrors refuse HEAD. The download is broken off at its first byte.
+    request.set(CURLOPT_HTTPGET, 1L);
+    request.set(CURLOPT_WRITEFUNCTION, +[](char*, std::size_t, std::size_t, void*) { return std::size_t{0}; });
+    is_answered = request.perform() || request.status() == 200;
+  }
+  auto headers = request.headers();
+  // The storage behind a redirect may refuse HEAD too, but by then the hub has answered.
+  if (!is_answered && !(headers.contains("x-linked-etag") && headers.contains("location"))) {
+    if (request.status() != 401 && request.status() != 403) throw request.failure();
+    throw InputError("{}; if the name is right, the repository is private or gated: run hf auth login, or set HF_TOKEN",
+                     request.failure().what());
+  }
+  RemoteFile file{headers["x-repo-commit"],
+                  headers.contains("x-linked-etag") ? headers["x-linked-etag"] : headers["etag"]};
+  if (file.etag.starts_with("W/")) file.etag.erase(0, 2);
+  std::erase(file.etag, '"');
+  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-'; };
+  if (!is_hexadecimal(file.commit, 40) || file.etag.empty() || !std::ranges::all_of(file.etag, is_plain)) {
+    file.commit.clear();
+    if (!is_hexadecimal(file.etag, 64)) file.etag.clear();
+  }
+  return file;
 }
 
-/// Returns the commit under which the file now is in the cache.
-std::string download_weights(const std::string& repository, const fs::path& folder) {
-  auto endpoint = variable("HF_ENDPOINT", "https://huggingface.co");
-  if (endpoint.ends_with('/')) endpoint.pop_back();
-  const auto url = fmt::format("{}/{}/resolve/main/{}", endpoint, repository, weights_file);
-  const auto token = variable("HF_TOKEN");
-  auto headers = fetch_headers(url, token);
-  auto commit = is_hexadecimal(headers["x-repo-commit"], 40) ? headers["x-repo-commit"] : "main";
-  auto sha256 = headers["x-linked-etag"];
-  std::erase(sha256, '"');
-  const auto check = [&](const fs::path& path) {
-    if (const RawFile file(path); file.size() < 10 || file.read(8, 1) != "{")
-      throw InputError("{} is not a safetensors file", url);
-    if (is_hexadecimal(sha256, 64) && sha256_of_file(path) != sha256)
-      throw InputError("{} arrived with the wrong checksum", url);
-  };
-  if (const auto path = folder / "snapshots" / commit / weights_file; !fs::exists(path)) {
-    log::info("Downloading {} into {}", repository, folder);
-    download(url, path, check, token);
+void check_weights(const fs::path& path, const std::string& url, const std::string& etag) {
+  if (const RawFile file(path); file.size() < 10 || file.read(8, 1) != "{") {
+    throw InputError("{} is not a safetensors file", url);
   }
-  write_file(folder / "refs/main", commit);
-  return commit;
+  if (!is_hexadecimal(etag, 64) && !is_hexadecimal(etag, 40)) {
+    log::warn("{} came without a checksum, so it cannot be checked", url);
+  } else if (etag != (etag.size() == 64 ? sha256_of_file(path) : git_blob_id(path))) {
+    throw InputError("{} arrived with the wrong checksum", url);
+  }
+}
+
+fs::path download_weights(const std::string& repository, const CachedRepository& cache) {
+  if (is_hub_offline()) throw InputError("HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE is set");
+  const auto url = fmt::format("{}/{}/resolve/main/{}", hub_endpoint(), repository, weights_file);
+  const auto token = hub_token();
+  const auto remote = look_up(url, token);
+  const auto get = [&](const fs::path& path) {
+    log::info("Downloading {} into {}", repository, path.parent_path());
+    download(url, path, [&](const fs::path& part) { check_weights(part, url, remote.etag); }, token);
+  };
+  if (!remote.commit.empty()) return cache.add(weights_file, remote.commit, remote.etag, get);
+  get(cache.path_without_commit(weights_file));
+  return cache.path_without_commit(weights_file);
 }
 
 }  // namespace
@@ -82,21 +104,24 @@ fs::path find_weights(const std::string& source) {
     throw InputError("there is no file '{}', and that is not the name of a Hugging Face repository (owner/name)",
                      source);
   }
-  const auto folder = cache_folder() / ("models--" + std::string(source).replace(source.find('/'), 1, "--"));
-  if (fs::exists(folder / "refs/main")) {
-    auto cached = folder / "snapshots" / trim(read_file(folder / "refs/main")) / weights_file;
-    if (fs::exists(cached)) return cached;
+  const CachedRepository cache(source);
+  if (const auto cached = cache.find(weights_file)) return *cached;
+  if (auto mirrored = cache.path_without_commit(weights_file); fs::exists(mirrored)) {
+    log::warn("{} came from a server that named no commit; delete it to fetch {} again", mirrored, source);
+    return mirrored;
   }
   try {
-    const auto offline = lowercase(variable("HF_HUB_OFFLINE"));
-    if (offline == "1" || offline == "true" || offline == "yes" || offline == "on")
-      throw InputError("HF_HUB_OFFLINE is set");
-    return folder / "snapshots" / download_weights(source, folder) / weights_file;
+    return download_weights(source, cache);
   } catch (const InputError& error) {
+    if (const auto unchecked = cache.find_unchecked(weights_file)) {
+      log::warn("{} was stored without its commit or checksum, and cannot be fetched again: {}", *unchecked,
+                error.what());
+      return *unchecked;
+    }
     throw InputError(
         "the weights {0} are not in {1}, and {2}\nOn a machine with a network and the same HF_HOME, first run: "
         "wsol_data fetch --pretrained_path {0}\nOr pass --pretrained_path FILE.safetensors, or --pretrained FALSE",
-        source, cache_folder(), error.what());
+        source, hub_cache_folder(), error.what());
   }
 }
 

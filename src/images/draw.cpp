@@ -4,6 +4,12 @@
 #include <opencv2/imgproc.hpp>
 
 namespace wsol {
+namespace {
+
+constexpr int gap = 4;
+constexpr int caption_height = 16;
+
+}  // namespace
 
 void draw_box(Picture& picture, const Box& box, Rgb colour, int thickness) {
   const int right = std::min(box.x1, map_side - 1);
@@ -26,8 +32,7 @@ void draw_mask(Picture& picture, const TruthMask& mask, Rgb foreground, Rgb igno
 
 std::string contact_sheet(std::span<const Picture> pictures, std::span<const std::string> captions, int columns,
                           const std::string& extension) {
-  constexpr int gap = 4;
-  const cv::Size cell(map_side + gap, map_side + gap + (captions.empty() ? 0 : 16));
+  const cv::Size cell(map_side + gap, map_side + gap + (captions.empty() ? 0 : caption_height));
   const int count = static_cast<int>(pictures.size());
   columns = std::clamp(count, 1, columns);
   cv::Mat sheet(gap + ((count + columns - 1) / columns * cell.height), gap + (columns * cell.width), CV_8UC3,
@@ -41,6 +46,10 @@ std::string contact_sheet(std::span<const Picture> pictures, std::span<const std
                 cv::LINE_AA);
   }
   return encode_image({sheet.data, 3 * sheet.total()}, {sheet.cols, sheet.rows}, extension);
+}
+
+bool is_size_of_contact_sheet(ImageSize size) {
+  return size.width % (map_side + gap) == gap && size.height % (map_side + gap + caption_height) == gap;
 }
 
 }  // namespace wsol

@@ -1,28 +1,23 @@
 #include "file_source.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <map>
 #include <random>
 
 #include "wsol/core/checksum.hpp"
-#include "wsol/core/delimited.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/fetch/archive.hpp"
 #include "wsol/images/image.hpp"
 
 namespace wsol {
 namespace {
 
-constexpr std::string_view v2_prefix = "val2/";
-
-bool is_imagenet_v2(const SplitLocation& location) { return location.dataset == "ILSVRC" && location.split == "val"; }
-
-bool is_present(const fs::path& path) {
-  std::error_code unreadable;
-  return fs::exists(path, unreadable);
-}
-
-RawFile nameless_file(const fs::path& folder) {
-  fs::create_directories(folder);
+/// In the folder of the shards, which has room for the images, unless that is read-only.
+RawFile nameless_file(const fs::path& shards) {
+  std::error_code read_only;
+  fs::create_directories(shards, read_only);
+  const auto folder = ::access(shards.c_str(), W_OK) == 0 ? shards : fs::temp_directory_path();
   RawFile file(folder / fmt::format("spool.{:08x}.unpublished", std::random_device()()), RawFile::Mode::write);
   fs::remove(file.path());
   return file;
@@ -30,25 +25,21 @@ RawFile nameless_file(const fs::path& folder) {
 
 }  // namespace
 
-FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, std::span<const std::int64_t> shards)
-    : location_(location) {
-  read_new_names();
+FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, std::span<const std::int64_t> shards,
+                       std::initializer_list<FileKind> kinds)
+    : location_(location), paths_(location) {
   const auto archives = location.archives();
   if (archives.empty()) return;
   std::set<std::string> folders;
   places_.reserve(index.lists.size() + index.lists.mask_paths.size());
-  const auto want = [&](Kind kind, std::string_view path) {
-    if (path.empty() || is_present(in_folder(kind, path))) return;
-    const auto normal = fs::path(path).lexically_normal();
-    places_.push_back({checksum(normal.native())});
-    for (const auto& part : normal.parent_path()) folders.insert(part);
-  };
   for (const auto shard : shards) {
-    for (auto [image, end] = index.images_of(shard); image < end; ++image) {
-      if (index.storage.kind != Storage::Kind::truth) want(Kind::image, index.lists.ids[image]);
-      if (index.lists.truth_kind != TruthKind::masks) continue;
-      for (auto [item, last] = index.lists.truth_of(image); item < last; ++item)
-        want(Kind::mask, index.lists.mask_paths[item]);
+    for (const auto kind : kinds) {
+      for (const auto path : listed_files(index, shard, kind)) {
+        if (is_present(paths_.in_folder(kind, path))) continue;
+        const auto normal = fs::path(path).lexically_normal();
+        places_.push_back({checksum(normal.native())});
+        for (const auto& part : normal.parent_path()) folders.insert(part);
+      }
     }
   }
   if (places_.empty()) return;
@@ -60,98 +51,145 @@ FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, s
   }
 }
 
-void FileSource::read_new_names() {
-  if (!is_imagenet_v2(location_) || !is_present(location_.lists / "mapping.txt")) return;
-  for (DelimitedFile file(location_.lists / "mapping.txt", "old name,new name"); file.next();) {
-    file.expect_fields(2, 2);
-    const auto id = fmt::format("{}{}", v2_prefix, file.path_field(0));
-    const auto new_name = fmt::format("{}{}", v2_prefix, file.path_field(1));
-    new_name_of_[id] = new_name;
-    id_of_[new_name] = id;
-  }
-}
-
 std::optional<std::size_t> FileSource::find(const std::string& normal_path) const {
   const auto found = std::ranges::equal_range(places_, checksum(normal_path), {}, &Place::path_hash);
-  return found.empty() ? std::nullopt : std::optional<std::size_t>(found.begin() - places_.begin());
+  if (found.empty()) return std::nullopt;
+  return found.begin() - places_.begin();
+}
+
+FileSource::Place* FileSource::claim(const std::string& member_path, std::uint8_t archive, const std::string& prefix) {
+  // An id may lack the member's leading folders. The member that needs the fewest taken off is the one.
+  std::string_view rest = member_path;
+  std::int16_t depth = 0;
+  auto file = find(paths_.as_listed(prefix + std::string(rest)));
+  while (!file) {
+    const auto slash = rest.find('/');
+    if (slash == std::string_view::npos) return nullptr;
+    rest.remove_prefix(slash + 1);
+    ++depth;
+    file = find(paths_.as_listed(prefix + std::string(rest)));
+  }
+  auto& place = places_[*file];
+  if (place.state != Place::State::not_found) {
+    if (place.archive == archive && place.depth == depth) {
+      throw InputError("{} holds more than one file that could be {}{}", archives_[archive].path(), prefix, rest);
+    }
+    if (place.depth <= depth) return nullptr;
+  }
+  place.archive = archive;
+  place.depth = depth;
+  return &place;
+}
+
+void FileSource::fill(Place& place, const ArchiveMember& member) {
+  place.size = static_cast<std::uint32_t>(std::clamp<std::int64_t>(member.size, 0, max_image_bytes + 1));
+  place.state = Place::State::in_archive;
+  place.offset = member.offset.value_or(0);
+  if (member.offset || place.size > max_image_bytes) return;
+  if (!spool_) spool_.emplace(nameless_file(location_.shards));
+  place.state = Place::State::in_spool;
+  place.offset = spool_->size();
+  const auto bytes = member.read();
+  spool_->write(place.offset, std::as_bytes(std::span(bytes)));
 }
 
 void FileSource::scan(std::uint8_t archive, const std::string& prefix, const std::set<std::string>& folders) {
+  const auto& path = archives_[archive].path();
+  std::map<std::string, std::string> target_of_link;
+  std::map<Place*, std::string> linked;
   const auto visit = [&](const ArchiveMember& member) {
-    std::string_view rest = member.path;
-    for (std::int16_t depth = 0;; ++depth) {
-      const auto name = prefix + std::string(rest);
-      const auto file = find(id_of_.contains(name) ? id_of_.at(name) : name);
-      auto* place = file ? &places_[*file] : nullptr;
-      if (place != nullptr && place->archive == archive && place->depth == depth) {
-        throw InputError("{} holds more than one file that could be {}", archives_[archive].path(), name);
-      }
-      if (place != nullptr && (!place->archive || depth < place->depth)) {
-        const auto size = static_cast<std::uint32_t>(std::clamp<std::int64_t>(member.size, 0, max_image_bytes + 1));
-        *place = {place->path_hash, member.offset.value_or(0), size, depth, archive};
-        if (!member.offset && size <= max_image_bytes) {
-          if (!spool_) spool_.emplace(nameless_file(location_.shards));
-          place->offset = ~spool_->size();
-          const auto bytes = member.read();
-          spool_->write(~place->offset, std::as_bytes(std::span(bytes)));
-        }
-      }
-      if (place != nullptr || rest.find('/') == std::string_view::npos) return;
-      rest.remove_prefix(rest.find('/') + 1);
+    if (member.link) target_of_link[member.path] = *member.link;
+    auto* place = claim(member.path, archive, prefix);
+    if (place == nullptr) return;
+    if (member.link) {
+      place->state = Place::State::broken_link;  // Until its target is found.
+      linked[place] = member.path;
+    } else {
+      linked.erase(place);
+      fill(*place, member);
     }
   };
-  scan_archive(archives_[archive].path(), visit, [&](const std::string& name) { return folders.contains(name); });
+  scan_archive_with_links(path, visit, [&](const std::string& name) { return folders.contains(name); });
+  if (!target_of_link.empty()) scan_link_targets(archive, prefix, target_of_link, linked);
 }
 
-fs::path FileSource::in_folder(Kind kind, std::string_view path) const {
-  auto plain = (kind == Kind::image ? location_.images : location_.masks) / path;
-  if (!is_imagenet_v2(location_) || !path.starts_with(v2_prefix)) return plain;
-  const auto renamed = new_name_of_.find(path);
-  for (const auto name : {path, renamed == new_name_of_.end() ? path : std::string_view(renamed->second)}) {
-    for (const char* top : {"val2", "imagenetv2-threshold0.7", "imagenetv2-threshold0.7-format-val"}) {
-      if (auto candidate = location_.images / top / name.substr(v2_prefix.size()); is_present(candidate))
-        return candidate;
+void FileSource::scan_link_targets(std::uint8_t archive, const std::string& prefix,
+                                   const std::map<std::string, std::string>& target_of_link,
+                                   const std::map<Place*, std::string>& linked) {
+  const auto is_lacking = [](const Place& place) { return place.state == Place::State::not_found; };
+  if (linked.empty() && std::ranges::none_of(places_, is_lacking)) return;
+  std::multimap<std::string, Place*> waiting;
+  for (const auto& [place, link] : linked) waiting.emplace(follow_links(link, target_of_link), place);
+  std::multimap<std::string, std::string> links_to;
+  for (const auto& [link, target] : target_of_link) links_to.emplace(follow_links(link, target_of_link), link);
+
+  scan_archive(archives_[archive].path(), [&](const ArchiveMember& member) {
+    std::vector<Place*> places;
+    for (auto [entry, end] = waiting.equal_range(member.path); entry != end; ++entry) places.push_back(entry->second);
+    // A link to one of the member's folders gives it another name.
+    for (auto slash = member.path.find('/'); slash != std::string::npos; slash = member.path.find('/', slash + 1)) {
+      for (auto [entry, end] = links_to.equal_range(member.path.substr(0, slash)); entry != end; ++entry) {
+        if (auto* place = claim(entry->second + member.path.substr(slash), archive, prefix)) places.push_back(place);
+      }
     }
-  }
-  return plain;
+    if (places.empty()) return;
+    auto& first = *places.front();
+    fill(first, member);  // Which can be read only once.
+    for (auto* place : places) {
+      place->state = first.state;
+      place->offset = first.offset;
+      place->size = first.size;
+    }
+  });
 }
 
 const FileSource::Place* FileSource::in_archive(std::string_view path) const {
+  if (places_.empty()) return nullptr;
   const auto file = find(fs::path(path).lexically_normal());
-  return file && places_[*file].archive ? &places_[*file] : nullptr;
+  return file && places_[*file].state != Place::State::not_found ? &places_[*file] : nullptr;
 }
 
-std::string FileSource::origin(Kind kind, std::string_view path) const {
+std::string FileSource::origin(FileKind kind, std::string_view path) const {
   const auto* place = in_archive(path);
-  return place != nullptr ? fmt::format("{} in {}", path, archives_[*place->archive].path())
-                          : in_folder(kind, path).string();
+  if (place == nullptr) return paths_.in_folder(kind, path);
+  return fmt::format("{} in {}", path, archives_[place->archive].path());
 }
 
-std::int64_t FileSource::size(Kind kind, std::string_view path) const {
+std::int64_t FileSource::size(FileKind kind, std::string_view path) const {
   const auto* place = in_archive(path);
+  if (place != nullptr && place->state == Place::State::broken_link) {
+    throw InputError(
+        "{} is missing: it is a link to a file that the archive does not hold; make the archive with tar -h",
+        origin(kind, path));
+  }
   std::error_code error;
-  const std::int64_t bytes = place != nullptr ? place->size : fs::file_size(in_folder(kind, path), error);
-  if (error == std::errc::no_such_file_or_directory) throw InputError("{} is missing", origin(kind, path));
+  const std::int64_t bytes = place != nullptr ? place->size : fs::file_size(paths_.in_folder(kind, path), error);
+  if (error == std::errc::no_such_file_or_directory) throw MissingFile(origin(kind, path));
   if (error) throw InputError("cannot read {}: {}", origin(kind, path), error.message());
-  if (bytes > max_image_bytes)
+  if (bytes > max_image_bytes) {
     throw InputError("{} is over the limit of {} bytes", origin(kind, path), max_image_bytes);
+  }
   return bytes;
 }
 
-std::string FileSource::read(Kind kind, std::string_view path) const {
+std::string FileSource::read(FileKind kind, std::string_view path) const {
   const auto bytes = size(kind, path);
   const auto* place = in_archive(path);
-  if (place == nullptr) return RawFile(in_folder(kind, path)).read(0, bytes);
-  return place->offset < 0 ? spool_->read(~place->offset, bytes)
-                           : archives_[*place->archive].read(place->offset, bytes);
+  if (place == nullptr) return RawFile(paths_.in_folder(kind, path)).read(0, bytes);
+  if (spool_ && place->state == Place::State::in_spool) return spool_->read(place->offset, bytes);
+  return archives_[place->archive].read(place->offset, bytes);
 }
 
-std::string FileSource::advice() const {
-  if (!is_imagenet_v2(location_) || !new_name_of_.empty()) return location_.image_advice();
-  return fmt::format(
-      "The release of ImageNetV2 with hashed file names needs {}, which wsol_data fetch gets; do not "
-      "rename its files. {}",
-      location_.lists / "mapping.txt", location_.image_advice());
+TruthMask FileSource::read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const {
+  TruthMask mask(map_pixels, mask_background);
+  const auto [first, end] = lists.truth_of(image);
+  for (auto item = first; item < end; ++item) {  // The ignore mask is first, so the instances paint over it.
+    const auto path = lists.mask_paths[item];
+    if (path.empty()) continue;
+    const auto value = item == first ? mask_ignored : mask_foreground;
+    noting_fault(faults, [&] { paint_mask(read(FileKind::mask, path), origin(FileKind::mask, path), value, mask); });
+  }
+  return mask;
 }
 
 }  // namespace wsol

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 
-#include "split_location.hpp"
+#include "file_fault.hpp"
+#include "file_paths.hpp"
 #include "wsol/core/raw_file.hpp"
+#include "wsol/fetch/archive.hpp"
 
 namespace wsol {
 
@@ -13,41 +14,45 @@ namespace wsol {
 /// number of threads may read at once.
 class FileSource {
  public:
-  enum class Kind { image, mask };
+  /// Finds in the archives the files of these kinds that `shards` are made from.
+  FileSource(const SplitLocation& location, const ShardIndex& index, std::span<const std::int64_t> shards,
+             std::initializer_list<FileKind> kinds = {FileKind::image, FileKind::mask});
 
-  /// Finds in the archives what this rank needs to pack `shards`.
-  FileSource(const SplitLocation& location, const ShardIndex& index, std::span<const std::int64_t> shards);
-
-  /// These throw an InputError naming the file if it is missing or over the limit.
-  std::int64_t size(Kind kind, std::string_view path) const;
-  std::string read(Kind kind, std::string_view path) const;
+  /// These throw a MissingFile, or an InputError naming the file if it is unreadable or over the limit.
+  std::int64_t size(FileKind kind, std::string_view path) const;
+  std::string read(FileKind kind, std::string_view path) const;
   /// The file as errors name it.
-  std::string origin(Kind kind, std::string_view path) const;
-  /// What to do about missing files.
-  std::string advice() const;
+  std::string origin(FileKind kind, std::string_view path) const;
+  /// An image's truth, from all its mask files. Those that are bad are added to `faults`.
+  TruthMask read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const;
 
  private:
   /// Of a file that the folders lack.
   struct Place {
-    std::uint64_t path_hash = 0;  ///< In place of the path, which would double the memory that packing needs.
-    std::int64_t offset = 0;      ///< In the archive; or, complemented, in the spool.
+    enum class State : std::uint8_t { not_found, in_archive, in_spool, broken_link };
 
+    std::uint64_t path_hash = 0;  ///< In place of the path, which would double the memory that packing needs.
+    std::int64_t offset = 0;
     std::uint32_t size = 0;  ///< At most a little over the limit.
     std::int16_t depth = 0;  ///< The leading folders of the member's path that the id lacks.
-    std::optional<std::uint8_t> archive;
+    std::uint8_t archive = 0;
+    State state = State::not_found;
   };
 
-  void read_new_names();
   void scan(std::uint8_t archive, const std::string& prefix, const std::set<std::string>& folders);
+  /// A second pass, since a target may come before its link. `linked` has the places whose member is a link.
+  void scan_link_targets(std::uint8_t archive, const std::string& prefix,
+                         const std::map<std::string, std::string>& target_of_link,
+                         const std::map<Place*, std::string>& linked);
+  /// The place, if any, that is to be filled from a member of this name. Sets its archive and depth.
+  Place* claim(const std::string& member_path, std::uint8_t archive, const std::string& prefix);
+  void fill(Place& place, const ArchiveMember& member);
   /// Its index in `places_`.
   std::optional<std::size_t> find(const std::string& normal_path) const;
-  fs::path in_folder(Kind kind, std::string_view path) const;
   const Place* in_archive(std::string_view path) const;
 
   const SplitLocation& location_;
-  /// ImageNetV2 was released again under other names.
-  std::map<std::string, std::string, std::less<>> new_name_of_;
-  std::map<std::string, std::string, std::less<>> id_of_;
+  FilePaths paths_;
   std::vector<RawFile> archives_;
   std::vector<Place> places_;  ///< Sorted by hash.
   /// Compressed members can only be read in the archive's order, so they are copied to this file, which has no name.

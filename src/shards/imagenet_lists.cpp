@@ -35,6 +35,15 @@ StringTable find_train_images(const SplitLocation& location) {
 void derive_lists(const SplitLocation& location) {
   const auto found = find_train_images(location);
   if (found.size() == 0) return;
+  // The note is written first, so a list without it is not of an attempt that broke off.
+  for (const char* name : {"class_labels.txt", "image_ids_proxy.txt"}) {
+    if (fs::exists(location.lists / name) && !fs::exists(location.lists / derived_lists_note)) {
+      throw InputError(
+          "{} is there without image_ids.txt; finish wsol_data fetch --dataset ILSVRC, add that list, or "
+          "move this one away to have the lists derived from the images",
+          location.lists / name);
+    }
+  }
   std::vector<std::int32_t> order(found.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::int32_t image) { return found[image]; });

@@ -1,46 +1,48 @@
 #include "wsol/shards/maintenance.hpp"
 
-#include <fmt/ranges.h>
 #include <fnmatch.h>
 
+#include <numeric>
 #include <set>
 
+#include "comparison.hpp"
 #include "shard_format.hpp"
 #include "shard_reader.hpp"
-#include "wsol/core/error.hpp"
+#include "sharing.hpp"
 #include "wsol/core/parallel.hpp"
 #include "wsol/core/progress.hpp"
-#include "wsol/core/text.hpp"
 
 namespace wsol {
 namespace {
 
-std::string faults_of_shard(const ShardIndex& index, std::int64_t shard, const fs::path& folder) {
-  std::string faults;
-  const auto noting_fault = [&](const auto& work) {
-    try {
-      work();
-    } catch (const InputError& error) {
-      faults += fmt::format("{}\n", error.what());
-    }
-  };
-  noting_fault([&] {
+FileFaults faults_of_shard(const ShardIndex& index, std::int64_t shard, const fs::path& folder) {
+  FileFaults faults;
+  noting_fault(faults, [&] {
     const ShardReader reader(index, shard, folder);
     const auto& path = reader.file().path();
     if (!reader.has_expected_seal()) throw InputError("{} is truncated or damaged; {}", path, damage_remedy);
     std::vector<std::byte> bytes;
-    for (auto [first, end] = index.images_of(shard); first < end; ++first) {
-      noting_fault([&, image = first] {
+    const auto [first, end] = index.images_of(shard);
+    for (auto image = first; image < end; ++image) {
+      noting_fault(faults, [&] {
         if (index.lists.truth_kind == TruthKind::masks) reader.read_mask(image);
         if (index.storage.kind == Storage::Kind::truth) return;
         bytes.resize(reader.image_bytes(image));
         reader.read_image(image, bytes);
       });
     }
-    if (faults.empty() && !reader.file().matches_seal())
+    if (faults.empty() && !reader.file().matches_seal()) {
       throw InputError("{} is damaged outside its images; {}", path, damage_remedy);
+    }
   });
   return faults;
+}
+
+std::vector<std::string> messages_of(const FileFaults& faults) {
+  std::vector<std::string> messages;
+  messages.reserve(faults.size());
+  for (const auto& fault : faults) messages.push_back(fault.message);
+  return messages;
 }
 
 }  // namespace
@@ -52,22 +54,41 @@ std::vector<std::string> verify_shards(const fs::path& index_file, int threads, 
   } catch (const InputError& error) {
     return {error.what()};
   }
-  const auto start = [&](int rank) { return std::ssize(index.shards) * rank / group.size(); };
-  std::vector<std::string> faults(start(group.rank() + 1) - start(group.rank()));
+  std::vector<std::int64_t> shards(index.shards.size());
+  std::iota(shards.begin(), shards.end(), 0);
+  shards = share_of_rank(shards, group);
+  std::vector<FileFaults> faults(shards.size());
   group.together([&] {
-    Progress progress("verifying", std::ssize(faults), "shards");
-    parallel_for(std::ssize(faults), threads, [&](std::int64_t own, int /*worker*/) {
-      faults[own] = faults_of_shard(index, start(group.rank()) + own, index_file.parent_path());
+    Progress progress("verifying", std::ssize(shards), "shards");
+    parallel_for(std::ssize(shards), threads, [&](std::int64_t own, int /*worker*/) {
+      faults[own] = faults_of_shard(index, shards[own], index_file.parent_path());
       progress.advance(1);
     });
   });
-  const auto joined = [](const auto& pieces) { return fmt::format("{}", fmt::join(pieces, "")); };
-  return split_words(joined(group.all_gather(joined(faults))), "\n");
+  return messages_of(gather_faults(join_faults(faults), group));
+}
+
+SourceReport verify_sources(const DataOptions& options, const std::string& split, const fs::path& index_file,
+                            const Communicator& group) {
+  std::optional<SplitLocation> location;
+  ShardIndex index;
+  group.together([&] {
+    location.emplace(options, split);
+    index = read_index(index_file);
+  });
+  const auto comparison = compare_with_sources(*location, index, true, Depth::every_byte, group);
+  SourceReport report{comparison.origin(*location), messages_of(comparison.differences)};
+  if (comparison.lists_differ) {
+    report.differences.push_back(fmt::format("the lists in {} have changed since they were packed", location->lists));
+  }
+  return report;
 }
 
 std::vector<fs::path> unused_shards(const fs::path& folder) {
   std::set<std::string> used;
-  for (const auto& path : find_indexes(folder)) {
+  auto indexes = find_indexes(folder);
+  for (const auto& path : find_set_aside(folder)) indexes.push_back(path);
+  for (const auto& path : indexes) {
     const auto index = read_index(path);
     for (std::int64_t shard = 0; shard < std::ssize(index.shards); ++shard) used.insert(index.shard_name(shard));
   }

@@ -31,6 +31,50 @@ void read_table(const Hdf5File& file, ShardTable& table) {
   table.storage = {static_cast<Storage::Kind>(file.attribute("storage")), static_cast<int>(file.attribute("side"))};
   table.lists.truth_kind = static_cast<TruthKind>(file.attribute("truth"));
   for_each_array(table, [&](const char* name, Type type, auto& array) { file.read(name, type, array); });
+  if (file.has("file_checksums")) file.read("file_checksums", Type::uint64, table.file_checksums);
+}
+
+/// As bytes, each followed by a zero.
+void write_texts(Hdf5File& file, const std::string& name, const std::vector<std::string>& texts) {
+  std::vector<char> bytes;
+  for (const auto& text : texts) {
+    bytes.insert(bytes.end(), text.begin(), text.end());
+    bytes.push_back('\0');
+  }
+  file.write(name, Type::uint8, bytes);
+}
+
+std::vector<std::string> read_texts(const Hdf5File& file, const std::string& name) {
+  std::vector<char> bytes;
+  file.read(name, Type::uint8, bytes);
+  std::vector<std::string> texts(1);
+  for (const char letter : bytes) {
+    if (letter == '\0') {
+      texts.emplace_back();
+    } else {
+      texts.back() += letter;
+    }
+  }
+  texts.pop_back();
+  return texts;
+}
+
+void write_sources(Hdf5File& file, const ShardIndex& index) {
+  write_texts(file, "class_names", index.class_names);
+  write_texts(file, "roots", {index.roots.metadata_root, index.roots.data_root, index.roots.mask_root});
+  file.set_attribute("class_names_digest", index.class_names_digest);
+  file.set_attribute("sample_stamp", index.sample_stamp);
+  file.write("stamps", Type::uint64, index.stamps);
+}
+
+void read_sources(const Hdf5File& file, ShardIndex& index) {
+  index.class_names = read_texts(file, "class_names");
+  auto roots = read_texts(file, "roots");
+  roots.resize(3);
+  index.roots = {roots[0], roots[1], roots[2]};
+  index.class_names_digest = file.attribute("class_names_digest");
+  index.sample_stamp = file.attribute("sample_stamp");
+  file.read("stamps", Type::uint64, index.stamps);
 }
 
 /// Runs `read` on the file once its version is known to be ours, and blames any failure on the file.
@@ -38,9 +82,9 @@ template <typename Read>
 void read_checked(const fs::path& path, Read read) {
   try {
     const Hdf5File file(path, Hdf5File::Mode::read);
-    if (const auto version = file.attribute("format_version"); version != shard_format_version) {
-      throw InputError("{} is of shard format version {}, and this program reads version {}; use a newer wsol_dist",
-                       path, version, shard_format_version);
+    if (const auto version = file.attribute("format_version"); version > shard_format_version) {
+      throw InputError("{} is of shard format version {}, and this program reads up to {}; use a newer wsol_dist", path,
+                       version, shard_format_version);
     }
     read(file);
   } catch (const UnreadableHdf5& error) {
@@ -56,7 +100,11 @@ std::string Storage::name() const {
 }
 
 std::string ShardIndex::shard_name(std::int64_t shard) const {
-  return fmt::format("{:03}-{}-{:016x}.h5", shard, storage.name(), shards[shard].key);
+  return fmt::format("{}{:016x}.h5", shard_prefix(shard, storage), shards[shard].key);
+}
+
+std::string shard_prefix(std::int64_t shard, const Storage& storage) {
+  return fmt::format("{:03}-{}-", shard, storage.name());
 }
 
 std::pair<std::int64_t, std::int64_t> ShardIndex::images_of(std::int64_t shard) const {
@@ -67,15 +115,23 @@ fs::path index_path(const fs::path& folder, const Storage& storage) {
   return folder / fmt::format("index-{}.h5", storage.name());
 }
 
-std::vector<fs::path> find_indexes(const fs::path& folder) {
+std::vector<fs::path> find_hdf5_files(const fs::path& folder, std::string_view prefix) {
   std::vector<fs::path> paths;
   std::error_code absent;
   for (const fs::path& path : fs::directory_iterator(folder, absent)) {
-    if (path.filename().string().starts_with("index-") && path.extension() == ".h5") paths.push_back(path);
+    if (path.filename().string().starts_with(prefix) && path.extension() == ".h5") paths.push_back(path);
   }
   std::ranges::sort(paths);
   return paths;
 }
+
+std::vector<fs::path> find_indexes(const fs::path& folder) { return find_hdf5_files(folder, "index-"); }
+
+fs::path set_aside_path(const fs::path& folder, const Storage& storage) {
+  return folder / fmt::format("outdated-{}.h5", storage.name());
+}
+
+std::vector<fs::path> find_set_aside(const fs::path& folder) { return find_hdf5_files(folder, "outdated-"); }
 
 void write_table(Hdf5File& file, const ShardTable& table) {
   file.set_attribute("format_version", shard_format_version);
@@ -83,6 +139,7 @@ void write_table(Hdf5File& file, const ShardTable& table) {
   file.set_attribute("side", table.storage.side);
   file.set_attribute("truth", static_cast<std::uint64_t>(table.lists.truth_kind));
   for_each_array(table, [&](const char* name, Type type, const auto& array) { file.write(name, type, array); });
+  file.write("file_checksums", Type::uint64, table.file_checksums);
 }
 
 ShardTable read_shard_table(const fs::path& path, ShardEntry& entry) {
@@ -100,7 +157,7 @@ void write_index(const fs::path& path, const ShardIndex& index) {
   publish(path, [&](const fs::path& temporary) {
     const RawFile raw(temporary, RawFile::Mode::write);
     {
-      Hdf5File file(temporary, Hdf5File::Mode::create);
+      Hdf5File file(temporary, Hdf5File::Mode::create, path);
       write_table(file, index);
       file.set_attribute("class_count", index.class_count);
       file.set_attribute("images_per_shard", index.images_per_shard);
@@ -108,6 +165,7 @@ void write_index(const fs::path& path, const ShardIndex& index) {
       file.set_attribute("lists_digest", index.lists_digest);
       file.set_attribute("unordered_digest", index.unordered_digest);
       file.write("shards", Type::uint64, index.shards);
+      write_sources(file, index);
       file.flush();
     }
     raw.seal();
@@ -126,7 +184,9 @@ ShardIndex read_index(const fs::path& path) {
     index.lists_digest = file.attribute("lists_digest");
     index.unordered_digest = file.attribute("unordered_digest");
     file.read("shards", Type::uint64, index.shards);
+    if (file.has("stamps")) read_sources(file, index);
   });
+  index.stamps.resize(index.shards.size());
   return index;
 }
 

@@ -26,6 +26,7 @@ class ShardWriter {
         faults_(count_) {
     table_.image_ends.resize(has_images_ ? count_ : 0);
     table_.image_checksums.resize(has_images_ ? count_ : 0);
+    table_.file_checksums.resize(table_.storage.kind == Storage::Kind::resized ? count_ : 0);
     table_.mask_checksums.resize(has_masks_ ? count_ : 0);
   }
 
@@ -36,7 +37,8 @@ class ShardWriter {
       const auto images_offset = has_images_ ? reserve_images(file) : 0;
       const auto masks_offset = has_masks_ ? file.reserve("masks", {count_, map_side, map_side}) : 0;
       parallel_for(count_, threads_, [&](std::int64_t image, int /*worker*/) {
-        if (has_images_ && faults_[image].empty()) noting_fault(image, [&] { write_image(raw, images_offset, image); });
+        if (has_images_ && faults_[image].empty())
+          noting_fault(faults_[image], [&] { write_image(raw, images_offset, image); });
         if (has_masks_) write_mask(raw, masks_offset, image);
         progress.advance(1);
       });
@@ -49,28 +51,15 @@ class ShardWriter {
     raw.seal();
   }
 
-  std::vector<std::string> faults() const {
-    std::vector<std::string> all;
-    for (const auto& lines : faults_) all.insert(all.end(), lines.begin(), lines.end());
-    return all;
-  }
+  FileFaults faults() const { return join_faults(faults_); }
 
  private:
-  template <typename Work>
-  void noting_fault(std::int64_t image, Work work) {
-    try {
-      work();
-    } catch (const InputError& error) {
-      faults_[image].emplace_back(error.what());
-    }
-  }
-
   std::uint64_t reserve_images(Hdf5File& file) {
     const std::size_t side = table_.storage.side;
     auto& ends = table_.image_ends;
     parallel_for(count_, threads_, [&](std::int64_t image, int /*worker*/) {
-      noting_fault(image, [&] {
-        ends[image] = side > 0 ? 3 * side * side : source_.size(FileSource::Kind::image, table_.lists.ids[image]);
+      noting_fault(faults_[image], [&] {
+        ends[image] = side > 0 ? 3 * side * side : source_.size(FileKind::image, table_.lists.ids[image]);
       });
     });
     for (std::size_t image = 1; image < count_; ++image) ends[image] += ends[image - 1];
@@ -78,8 +67,8 @@ class ShardWriter {
   }
 
   void write_image(const RawFile& raw, std::uint64_t offset, std::int64_t image) {
-    const auto origin = source_.origin(FileSource::Kind::image, table_.lists.ids[image]);
-    auto bytes = source_.read(FileSource::Kind::image, table_.lists.ids[image]);
+    const auto origin = source_.origin(FileKind::image, table_.lists.ids[image]);
+    auto bytes = source_.read(FileKind::image, table_.lists.ids[image]);
     const auto decoded = decode_image(bytes, origin);
     auto& listed = table_.lists.sizes[image];
     if (listed.width > 0 && listed != decoded.size) {
@@ -88,6 +77,7 @@ class ShardWriter {
     }
     listed = decoded.size;
     if (const int side = table_.storage.side; side > 0) {
+      table_.file_checksums[image] = checksum(bytes);
       bytes.resize(std::size_t{3} * side * side);
       resize_image(decoded, side, {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()});
     }
@@ -98,16 +88,7 @@ class ShardWriter {
   }
 
   void write_mask(const RawFile& raw, std::uint64_t offset, std::int64_t image) {
-    TruthMask mask(map_pixels, mask_background);
-    const auto [first, end] = table_.lists.truth_of(image);
-    for (auto item = first; item < end; ++item) {  // The ignore mask is first, so the instances paint over it.
-      const auto path = table_.lists.mask_paths[item];
-      if (path.empty()) continue;
-      noting_fault(image, [&, value = item == first ? mask_ignored : mask_foreground] {
-        paint_mask(source_.read(FileSource::Kind::mask, path), source_.origin(FileSource::Kind::mask, path), value,
-                   mask);
-      });
-    }
+    const auto mask = source_.read_mask(table_.lists, image, faults_[image]);
     table_.mask_checksums[image] = checksum(std::as_bytes(std::span(mask)));
     raw.write(offset + (image * map_pixels), std::as_bytes(std::span(mask)));
   }
@@ -118,7 +99,7 @@ class ShardWriter {
   std::size_t count_;
   bool has_images_;
   bool has_masks_;
-  std::vector<std::vector<std::string>> faults_;
+  std::vector<FileFaults> faults_;
 };
 
 }  // namespace
@@ -129,8 +110,8 @@ SplitLists lists_of_shard(const ShardIndex& index, std::int64_t shard) {
   return lists;
 }
 
-std::vector<std::string> write_shard(const fs::path& path, ShardTable table, const FileSource& source, int threads,
-                                     Progress& progress) {
+FileFaults write_shard(const fs::path& path, ShardTable table, const FileSource& source, int threads,
+                       Progress& progress) {
   ShardWriter writer(std::move(table), source, threads);
   try {
     publish(path, [&](const fs::path& temporary) { writer.write(temporary, progress); });

@@ -1,12 +1,12 @@
 #include "split_location.hpp"
 
 #include <fmt/ranges.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
 #include "wsol/core/digest.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/raw_file.hpp"
 #include "wsol/lists/listed_split.hpp"
 
@@ -26,14 +26,12 @@ std::vector<ArchiveDescriptor> archive_descriptors(const SplitLocation& location
   return found;
 }
 
-/// Stands for files that are not in their folder. The benchmarks' archives never change, but a user's may.
-std::uint64_t archive_stamp(const SplitLocation& location) {
-  if (location.benchmark != nullptr) return 0;
-  Digest digest;
-  for (const auto& archive : location.archives()) {
-    digest.add(fs::file_size(archive.path)).add(fs::last_write_time(archive.path).time_since_epoch().count());
-  }
-  return digest.value();
+std::uint64_t digest_of_list(const fs::path& path) {
+  constexpr std::uint64_t absent = 1;
+  if (!fs::is_regular_file(path)) return absent;
+  check_file_size(path, max_list_bytes);
+  const RawFile file(path);
+  return file.digest(file.size());
 }
 
 }  // namespace
@@ -85,8 +83,11 @@ std::string SplitLocation::image_advice() const {
 ShardIndex SplitLocation::read_lists() const {
   ShardIndex index;
   index.list_files_digest = list_files_digest();  // First, so that an edit meanwhile is noticed next time.
-  index.lists = wsol::read_lists(lists, benchmark != nullptr ? benchmark->class_count : max_classes, split != "train");
-  index.class_count = benchmark != nullptr ? benchmark->class_count : count_listed_classes(lists.parent_path());
+  index.class_names_digest = class_names_digest();
+  auto listed = read_listed_split(options.metadata_root, dataset, split);
+  index.lists = std::move(listed.lists);
+  index.class_count = listed.class_count;
+  index.class_names = std::move(listed.class_names);
   index.lists_digest = index.lists.digest();
   index.unordered_digest = index.lists.unordered_digest();
   return index;
@@ -94,42 +95,29 @@ ShardIndex SplitLocation::read_lists() const {
 
 std::uint64_t SplitLocation::list_files_digest() const {
   Digest digest;
-  const auto add = [&](const fs::path& path) {
-    digest.add(fs::is_regular_file(path) ? RawFile(path).digest(static_cast<std::int64_t>(fs::file_size(path))) : 1);
-  };
-  for (const char* name : {"image_ids", "class_labels", "image_sizes", "localization", "image_ids_proxy"}) {
-    add(lists / fmt::format("{}.txt", name));
-  }
+  for (const char* name : list_file_names) digest.add(digest_of_list(lists / name));
   for (const char* other : split_names) {  // These decide the number of classes.
-    if (benchmark == nullptr && other != split) add(lists.parent_path() / other / "class_labels.txt");
+    if (benchmark == nullptr && other != split)
+      digest.add(digest_of_list(lists.parent_path() / other / "class_labels.txt"));
   }
   return digest.value();
 }
 
-std::uint64_t SplitLocation::image_stamp(const ShardIndex& index, std::int64_t shard) const {
-  constexpr std::int64_t files_in_split = 8192;
-  if (index.storage.kind == Storage::Kind::truth) return 0;
-  auto [image, end] = index.images_of(shard);
-  end = std::min(end, image + (files_in_split / std::ssize(index.shards)));
-  Digest digest;
-  for (struct stat status{}; image < end; ++image) {
-    if (::stat((images / index.lists.ids[image]).c_str(), &status) != 0) return archive_stamp(*this);
-    digest.add(status.st_size);
-  }
-  return digest.value();
+std::uint64_t SplitLocation::class_names_digest() const {
+  return Digest().add(digest_of_list(lists.parent_path() / class_names_file)).value();
 }
 
-std::uint64_t SplitLocation::mask_stamp(const ShardIndex& index, std::int64_t shard) const {
-  if (index.lists.truth_kind != TruthKind::masks) return 0;
-  const auto [first, end] = index.images_of(shard);
-  Digest digest;
-  for (auto item = index.lists.truth_of(first).first; item < index.lists.truth_of(end - 1).second; ++item) {
-    if (index.lists.mask_paths[item].empty()) continue;
-    struct stat status{};
-    if (::stat((masks / index.lists.mask_paths[item]).c_str(), &status) != 0) return archive_stamp(*this);
-    digest.add(status.st_size).add(status.st_mtim.tv_sec).add(status.st_mtim.tv_nsec);
-  }
-  return digest.value();
+SourceRoots SplitLocation::roots() const {
+  return {canonical_root(options.metadata_root), canonical_root(options.data_root),
+          options.mask_root.empty() ? "" : canonical_root(options.mask_root)};
+}
+
+fs::path canonical_root(const fs::path& root) {
+  const auto absolute = fs::absolute(root.empty() ? "." : root);
+  std::error_code unreadable;
+  auto canonical = fs::weakly_canonical(absolute, unreadable);
+  if (unreadable) canonical = absolute.lexically_normal();
+  return canonical.has_filename() ? canonical : canonical.parent_path();
 }
 
 }  // namespace wsol

@@ -41,11 +41,13 @@ struct SplitLocation {
   ShardIndex read_lists() const;
   /// Changes whenever read_lists might.
   std::uint64_t list_files_digest() const;
-  /// The sizes of the shard's image files. In a large split, where asking about all would take minutes, of its first
-  /// few. If any is absent, the stamp is of the archives, or else 0.
-  std::uint64_t image_stamp(const ShardIndex& index, std::int64_t shard) const;
-  /// The sizes and times of all the shard's mask files, likewise.
-  std::uint64_t mask_stamp(const ShardIndex& index, std::int64_t shard) const;
+  /// Likewise for the file of class names. Never 0.
+  std::uint64_t class_names_digest() const;
+  /// The roots, in one spelling.
+  SourceRoots roots() const;
 };
+
+/// The one spelling of a folder, which need not exist.
+fs::path canonical_root(const fs::path& root);
 
 }  // namespace wsol

@@ -130,11 +130,52 @@ TEST_F(Archives, BadDownloadsAreNamedAsSuch) {
   EXPECT_THAT(refusal("test"), HasSubstr("CUB_200_2011.tgz is cut short"));
 }
 
+TEST_F(Archives, LinksWithinTheArchiveAreFollowed) {
+  options = small_shapes(folder.path(), TruthKind::boxes, "Mine");
+  const auto expected = content_of(open("val"));
+  shell(R"(mv dataset/Mine loose && cd loose && mkdir a z
+           ln val/0/00000.jpg a/hard.jpg
+           mv val/1/00001.jpg z/later.jpg && ln -s later.jpg z/step.jpg && ln -s ../../z/step.jpg val/1/00001.jpg
+           mv val/2 a/folder && ln -s ../a/folder val/2)");
+  for (const char* command : {"tar cf dataset/Mine.tar", "tar czf dataset/Mine.tgz"}) {
+    shell(fmt::format("rm -rf shards dataset/* && {} -C loose ./a ./val ./z", command));
+    EXPECT_EQ(content_of(open("val")), expected) << command;
+  }
+}
+
+TEST_F(Archives, ADeflate64ZipIsNamedAsSuch) {
+  generate("Mine");
+  shell("cmake -E tar cf dataset/Mine.zip --format=zip loose");
+  auto zip = read_file(folder / "dataset/Mine.zip");
+  for (const auto& [signature, method_offset] : {std::pair("PK\3\4", 8), {"PK\1\2", 10}}) {
+    for (auto header = zip.find(signature); header != std::string::npos; header = zip.find(signature, header + 1)) {
+      if (zip[header + method_offset] == 8) zip[header + method_offset] = 9;
+    }
+  }
+  write_file(folder / "dataset/Mine.zip", zip);
+  EXPECT_THAT(refusal("val"), AllOf(HasSubstr("Deflate64"), HasSubstr("unzip"), Not(HasSubstr("damaged"))));
+}
+
+TEST_F(Archives, UnpackingOrDeletingAnArchiveKeepsTheShards) {
+  const auto expected = generate("OpenImages", TruthKind::masks);
+  shell(R"(cd loose
+           cmake -E tar cf ../dataset/OpenImages_annotations.zip --format=zip $(find val -name '*_*.png')
+           cmake -E tar cf ../dataset/OpenImages_images.zip --format=zip $(find val -name '*[0-9].*'))");
+  open("val");
+  const auto files = files_in(folder / "shards/OpenImages/val");
+  shell("rm dataset/OpenImages_images.zip");
+  EXPECT_EQ(open("val").origin().settings().at("not_compared"), "images");
+  shell("mv loose dataset/OpenImages");
+  EXPECT_FALSE(open("val").origin().is_from_shards_alone());
+  EXPECT_EQ(content_of(open("val")), expected[1]);
+  EXPECT_EQ(files_in(folder / "shards/OpenImages/val"), files);
+}
+
 TEST_F(Archives, LinksAndMembersOutsideTheRootAreNotFollowed) {
   generate("Mine");
   shell(R"(mv loose/val/0/00000.jpg outside.jpg && ln -s "$PWD/outside.jpg" loose/val/0/00000.jpg
            tar cPf dataset/Mine.tar -C loose val --transform 's,^val/1/00001,../val/1/00001,')");
-  EXPECT_THAT(refusal("val"), AllOf(HasSubstr("00000.jpg is missing"), HasSubstr("00001.jpg is missing")));
+  EXPECT_THAT(refusal("val"), AllOf(HasSubstr("Mine.tar is missing: it is a link"), HasSubstr("00001.jpg is missing")));
   shell("cp -r loose again && tar cf dataset/Mine.tar loose again");
   EXPECT_THAT(refusal("val"), HasSubstr("more than one file that could be"));
 }

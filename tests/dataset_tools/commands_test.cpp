@@ -55,6 +55,33 @@ TEST_F(Commands, TheContactSheetsBoxHoldsTheShape) {
   EXPECT_GT(middle[0], 2 * middle[1]);  // Class 0 is red.
 }
 
+TEST_F(Commands, VerifyComparesWithTheSources) {
+  small_shapes(folder.path());
+  EXPECT_THAT(succeeds("wsol_data pack --dataset Shapes && wsol_data verify --dataset Shapes"),
+              HasSubstr("the lists and images are as they were packed"));
+  std::ofstream(folder / "dataset/Shapes/train/1/00029.png", std::ios::app) << ' ';
+  EXPECT_THAT(refuses("mpirun -np 2 wsol_data verify --dataset Shapes"), HasSubstr("00029.png has changed"));
+  EXPECT_THAT(succeeds("wsol_data pack --dataset Shapes && rm -r dataset && wsol_data verify --dataset Shapes"),
+              HasSubstr("the images are not there to compare"));
+}
+
+TEST_F(Commands, NoneReplacesAUsersFile) {
+  small_shapes(folder.path());
+  add_image("a/1.png");
+  write_file(folder / "photo.png", flat_image({9, 9}, 0));
+  write_file(folder / "metadata/Mine/val/localization.txt", "drawn over many days");
+  write_file(folder / "theirs/Shapes/val/image_ids.txt", "circle/1.jpg");
+  const std::string sheet = "wsol_data info --dataset Shapes --sheet_images 2 --contact_sheet ";
+  succeeds("ln -s dataset/Shapes link && " + sheet + "sheet.png && " + sheet + "sheet.png");
+  const std::string state = "find dataset metadata theirs photo.png -type f | sort | xargs cksum";
+  const auto before = succeeds(state);
+  EXPECT_THAT(refuses(sheet + "link/val/0/00000.jpg"), HasSubstr("would replace a file in"));
+  EXPECT_THAT(refuses(sheet + "photo.png"), HasSubstr("no contact sheet"));
+  EXPECT_THAT(refuses("wsol_data lists --dataset Mine"), HasSubstr("localization.txt"));
+  EXPECT_THAT(refuses("wsol_data demo --metadata_root theirs"), HasSubstr("circle/1.jpg"));
+  EXPECT_EQ(succeeds(state), before);
+}
+
 TEST_F(Commands, PackReportsTheBadImagesOfAllSplitsAtOnce) {
   small_shapes(folder.path());
   EXPECT_THAT(

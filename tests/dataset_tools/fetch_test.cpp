@@ -84,7 +84,7 @@ server.serve_forever())");
   const auto output = run_ok(folder.path(), R"(set -e
       openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out own.pem
       mkfifo port; python3 server.py > port & trap "kill $!" EXIT; read -r port < port
-      unset SSL_CERT_FILE CURL_CA_BUNDLE HF_HUB_CACHE HF_HUB_OFFLINE HF_TOKEN
+      unset SSL_CERT_FILE CURL_CA_BUNDLE HF_HUB_CACHE HF_ASSETS_CACHE HF_HUB_OFFLINE HF_TOKEN HF_TOKEN_PATH
       export HF_ENDPOINT=https://127.0.0.1:$port no_proxy=127.0.0.1
       HF_HOME=a wsol_data fetch --architecture vgg16 && exit 1
       HF_HOME=b SSL_CERT_FILE=own.pem wsol_data fetch --architecture vgg16

@@ -1,1 +1,1 @@
-wsol_add_test(fetch SOURCES download_test.cpp LINK wsol::shards)
+wsol_add_test(fetch SOURCES download_test.cpp hub_test.cpp LINK wsol::shards)

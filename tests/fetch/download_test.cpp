@@ -2,19 +2,13 @@
 
 #include "fetch/http_server.hpp"
 #include "shards/fixtures.hpp"
-#include "wsol/fetch/hub.hpp"
 
 namespace wsol::test {
 namespace {
 
 class Downloads : public ::testing::Test {
  protected:
-  Downloads() {
-    ::setenv("no_proxy", "127.0.0.1", 1);
-    ::setenv("HF_HOME", (folder / "hf").c_str(), 1);
-    ::setenv("HF_ENDPOINT", server.url().c_str(), 1);
-    for (const char* name : {"HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"}) ::unsetenv(name);
-  }
+  Downloads() { ::setenv("no_proxy", "127.0.0.1", 1); }
 
   std::string get() {
     download(server.url() + "/f", folder / "f", [](const fs::path&) {});
@@ -61,32 +55,15 @@ TEST_F(Downloads, DigestsAreTheStandardOnes) {
   EXPECT_EQ(sha256_of_file(folder / "f"), "5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03");
 }
 
-TEST_F(Downloads, WeightsAreCheckedAndCachedAsHuggingFaceDoes) {
-  const std::string weights("\2\0\0\0\0\0\0\0{}", 10);
-  const std::string commit(40, 'c');
-  write_file(folder / "local/model.safetensors", weights);
-  server.serve("/owner/net/resolve/main/model.safetensors",
-               {"", fmt::format("Location: /blob\r\nX-Repo-Commit: {}\r\nX-Linked-ETag: \"{}\"\r\n", commit,
-                                sha256_of_file(find_weights(folder / "local")))});
-  server.serve("/blob", {weights + " "});
-  EXPECT_THAT(input_error([] { find_weights("owner/net"); }), HasSubstr("wrong checksum"));
-  server.serve("/blob", {weights});
-  const auto path = find_weights("owner/net");
-  EXPECT_EQ(path, folder / "hf/hub/models--owner--net/snapshots" / commit / "model.safetensors");
-  EXPECT_EQ(read_file(path), weights);
-  server.take_requests();
-  EXPECT_EQ(find_weights("owner/net"), path);
-  EXPECT_EQ(server.take_requests(), "");
-}
-
-TEST_F(Downloads, MissingWeightsSayHowToFetchBeforehand) {
-  EXPECT_THAT(input_error([] { find_weights("owner/net"); }),
-              AllOf(HasSubstr("404"), HasSubstr("wsol_data fetch --pretrained_path owner/net")));
-  server.take_requests();
-  EXPECT_THAT(input_error([] { find_weights("weights/net.safetensors"); }), HasSubstr("there is no file"));
-  ::setenv("HF_HUB_OFFLINE", "1", 1);
-  EXPECT_THAT(input_error([] { find_weights("owner/net"); }), HasSubstr("HF_HUB_OFFLINE"));
-  EXPECT_EQ(server.take_requests(), "");
+TEST_F(Downloads, ABusyServerIsTriedFiveMoreTimes) {
+  const std::string busy = "503 X\r\nRetry-After: 0";
+  server.serve("/f", {.body = "whole", .refusals = std::vector(6, busy)});
+  EXPECT_THAT(input_error([&] { get(); }), HasSubstr("503"));
+  EXPECT_EQ(occurrences(server.take_requests(), "GET"), 6);
+  server.serve("/f", {.body = "whole", .refusals = {"429 X\r\nRateLimit: \"api\";r=0;t=3600"}});
+  EXPECT_THAT(input_error([&] { get(); }), HasSubstr("asks for a wait of 3601 s"));
+  server.serve("/f", {.body = "whole", .refusals = {"500 X", "429 X\r\nRetry-After: 0", busy}});
+  EXPECT_EQ(get(), "whole");
 }
 
 }  // namespace

@@ -33,6 +33,20 @@ TEST_F(Ranks, AllGetOneReportOfEveryBadFile) {
               AllOf(HasSubstr("00000.jpg is missing"), HasSubstr("00019_mask.png is empty")));
 }
 
+TEST_F(Ranks, ShareTheComparisonWithACopyAndAgreeOnItsOutcome) {
+  const auto before = open_split(options, {"test", 16}, world());
+  world().on_root([&] {
+    fs::copy(options.data_root, folder / "copy", fs::copy_options::recursive);
+    const auto image = folder / "copy/Shapes" / before.id(17);
+    write_file(image, flat_image(read_image_size(read_file(image), ""), 5));
+  });
+  options.data_root = folder / "mistyped";
+  EXPECT_THAT(input_error([&] { open_split(options, {"test", 16}, world()); }), HasSubstr("--data_root"));
+  options.data_root = folder / "copy";
+  EXPECT_THAT(pixels_of(open_split(options, {"test", 16}, world()), 17), ::testing::Each(5));
+  EXPECT_EQ(files_in(folder / "shards/Shapes/test").size(), 3 + 1 + 1);
+}
+
 TEST_F(Ranks, SeparateJobsMayPackTheSameSplitAtOnce) {
   for (int round = 0; round < 5; ++round) {
     options.shard_root = folder / fmt::format("round{}", round);

@@ -3,17 +3,20 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
 namespace wsol {
 
-/// A regular file in an archive.
+/// A regular file in an archive, or a link.
 struct ArchiveMember {
   std::string path;  ///< A member m of an inner tar, dir/name.tar, is dir/name/m.
   std::int64_t size = 0;
   std::optional<std::int64_t> offset;  ///< Of its bytes in the archive's file, unless they are compressed.
   std::function<std::string()> read;   ///< Its bytes. Once at most, and only during the visit.
+  /// For a hard or symbolic link, the path in the archive that it leads to. Empty if it leads outside.
+  std::optional<std::string> link;
 };
 
 /// Visits the files of a tar, compressed tar or zip archive, and those of the tars within a plain tar for which
@@ -21,6 +24,13 @@ struct ArchiveMember {
 /// An archive that is damaged, cut short or not one at all is an InputError.
 void scan_archive(const std::filesystem::path& path, const std::function<void(const ArchiveMember&)>& visit,
                   const std::function<bool(const std::string& name)>& enters = nullptr);
+
+/// As scan_archive, but links are visited too.
+void scan_archive_with_links(const std::filesystem::path& path, const std::function<void(const ArchiveMember&)>& visit,
+                             const std::function<bool(const std::string& name)>& enters = nullptr);
+
+/// Where `path` leads, given each link's path and target. Empty if it leads outside the archive or in a circle.
+std::string follow_links(std::string path, const std::map<std::string, std::string>& target_of_link);
 
 /// Throws an InputError unless the file begins as an archive does. The error calls it `name`, and recognises the web
 /// page that a failed download leaves.

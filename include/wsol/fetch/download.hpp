@@ -9,6 +9,7 @@ namespace wsol {
 
 /// Makes `path` the content of `url`, whole or not at all. A transfer that breaks goes on from `path`.part, at once if
 /// it had made headway, and otherwise in the next call. `check` sees the file first, and discards it by throwing.
+/// A server that is busy or failing is tried five more times.
 /// SSL_CERT_FILE, CURL_CA_BUNDLE and the proxy variables are honoured. Failures, a web page among them, are
 /// InputErrors.
 void download(const std::string& url, const std::filesystem::path& path,

@@ -27,4 +27,7 @@ void draw_mask(Picture& picture, const TruthMask& mask, Rgb foreground = truth_c
 std::string contact_sheet(std::span<const Picture> pictures, std::span<const std::string> captions, int columns,
                           const std::string& extension);
 
+/// Whether some sheet with captions has this size.
+bool is_size_of_contact_sheet(ImageSize size);
+
 }  // namespace wsol

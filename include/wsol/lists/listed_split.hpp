@@ -8,6 +8,9 @@
 
 namespace wsol {
 
+/// In a split's folder.
+inline constexpr std::array list_file_names{"image_ids.txt", "class_labels.txt", "image_sizes.txt", "localization.txt",
+                                            "image_ids_proxy.txt"};
 /// Beside a dataset's splits. Line i names the class with label i.
 inline constexpr const char* class_names_file = "class_names.txt";
 

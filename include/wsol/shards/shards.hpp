@@ -43,11 +43,29 @@ struct ShardTable {
 
 struct ShardEntry {
   std::uint64_t key = 0;  ///< Covers all that went into the shard, so other content never takes its file's name.
-  std::uint64_t image_stamp = 0;  ///< Of the files that were packed, to notice their change. 0 if unknown.
+  /// The first release's digests of the files' sizes. ShardIndex::stamps has taken their place, and they are now 0.
+  std::uint64_t image_stamp = 0;
   std::uint64_t mask_stamp = 0;
   std::uint64_t seal = 0;
   std::uint64_t images_offset = 0;
   std::uint64_t masks_offset = 0;
+};
+
+/// Digests of the sizes, times and inode numbers that a shard's files had when they were last seen to agree with it.
+struct SourceStamps {
+  std::uint64_t images = 0;
+  std::uint64_t masks = 0;
+
+  bool operator==(const SourceStamps&) const = default;
+};
+
+/// Where a split's sources were last seen. A root that is unknown is empty, as is a mask root that was not given.
+struct SourceRoots {
+  std::filesystem::path metadata_root;
+  std::filesystem::path data_root;
+  std::filesystem::path mask_root;
+
+  bool operator==(const SourceRoots&) const = default;
 };
 
 /// A whole split. Its file is written last, and the split exists only from then on.
@@ -58,7 +76,13 @@ struct ShardIndex : ShardTable {
   std::uint64_t lists_digest = 0;       ///< SplitLists::digest as they were read.
   std::uint64_t unordered_digest = 0;   ///< SplitLists::unordered_digest.
   std::vector<ShardEntry> shards;
+
+  // The first release wrote none of the following.
   std::vector<std::string> class_names;
+  std::uint64_t class_names_digest = 0;  ///< Of their file's bytes.
+  std::vector<SourceStamps> stamps;      ///< For each shard.
+  std::uint64_t sample_stamp = 0;        ///< As SourceStamps::images, for a sample of a large split and its folders.
+  SourceRoots roots;
 
   std::string shard_name(std::int64_t shard) const;
   /// The shard's first image, and the one after its last.
