@@ -64,6 +64,12 @@ def bench_loader(args: argparse.Namespace, scratch: Path) -> None:
         print(f"{name:22} {median * 1e3:7.3f} CPU ms an image {baseline / median:6.1f}x")
 
 
+def tiny_jpeg() -> bytes:
+    file = io.BytesIO()
+    Image.new("RGB", (8, 8), "teal").save(file, "JPEG", optimize=True)
+    return file.getvalue()
+
+
 def write_train_archive(path: Path, images: int) -> None:
     """A tar of 1,000 tars, with names as long as ImageNet's, of one 8x8 image."""
     from PIL import Image
@@ -73,15 +79,28 @@ def write_train_archive(path: Path, images: int) -> None:
         info.size = len(content)
         return info.tobuf(tarfile.USTAR_FORMAT) + content + bytes(-len(content) % 512)
 
-    image = io.BytesIO()
-    Image.new("RGB", (8, 8), "teal").save(image, "JPEG", optimize=True)
+    image = tiny_jpeg()
     path.parent.mkdir(parents=True)
     with path.open("wb") as archive:
         for label in range(1000):
             names = (f"n{label:08}_{number:05}.JPEG" for number in range(len(range(label, images, 1000))))
-            inner = b"".join(member(name, image.getvalue()) for name in names) + bytes(1024)
+            inner = b"".join(member(name, image) for name in names) + bytes(1024)
             archive.write(member(f"n{label:08}.tar", inner))
         archive.write(bytes(1024))
+
+
+def unpack_as_links(root: Path) -> None:
+    """Puts the listed images in their folders. They are all alike, so each class is one file under many names."""
+    image = tiny_jpeg()
+    first_of_class: dict[Path, Path] = {}
+    for name in (root / "lists/ILSVRC/train/image_ids.txt").read_text().split():
+        path = root / "ILSVRC" / name
+        first = first_of_class.setdefault(path.parent, path)
+        if first == path:
+            path.parent.mkdir(parents=True)
+            path.write_bytes(image)
+        else:
+            path.hardlink_to(first)
 
 
 def bench_scale(args: argparse.Namespace, scratch: Path) -> None:
@@ -89,18 +108,28 @@ def bench_scale(args: argparse.Namespace, scratch: Path) -> None:
     for images in (IMAGENET_TRAIN_IMAGES // 10, IMAGENET_TRAIN_IMAGES):
         root = scratch / str(images)
         write_train_archive(root / "ILSVRC2012_img_train.tar", images)
-        flags = ["--dataset", "ILSVRC", "--data_root", root, "--metadata_root", root / "lists", "--shard_root", root]
+        flags = ["--dataset", "ILSVRC", "--data_root", root, "--metadata_root", root / "lists"]
+        flags += ["--shard_root", root / "shards"]
         packing.append(run(args.bin / "wsol_data", "pack", "--workers", 1, *flags))
-        index = (root / "ILSVRC/train/index-original.h5").stat().st_size / 1e6
+        index = (root / "shards/ILSVRC/train/index-original.h5").stat().st_size / 1e6
         cost = packing[-1]
         print(f"pack {images}: {cost.cpu_seconds:.1f} CPU s, peak {cost.megabytes:.0f} MB, index {index:.0f} MB")
     print(f"10 times the images take {packing[1].cpu_seconds / packing[0].cpu_seconds:.1f} times as long")
-    opens = [run(args.bin / "data_bench", "--batches", 1, *flags) for _ in range(args.rounds)]
     loads = [run(sys.executable, "-c", LOAD_LIBTORCH) for _ in range(args.rounds)]
-    ours, torch = (statistics.median(float(cost.figures[0]) for cost in costs) for costs in (opens, loads))
-    print(
-        f"open: {ours:.2f} s, peak {opens[-1].megabytes:.0f} MB; loading LibTorch: {torch:.2f} s ({ours / torch:.1f}x)"
-    )
+    torch = statistics.median(float(cost.figures[0]) for cost in loads)
+    print(f"loading LibTorch: {torch:.2f} s")
+
+    def time_opening(source: str) -> None:
+        opens = [run(args.bin / "data_bench", "--batches", 1, *flags) for _ in range(args.rounds)]
+        ours = statistics.median(float(cost.figures[0]) for cost in opens)
+        print(f"open, {source}: {ours:.2f} s ({ours / torch:.1f}x LibTorch's), peak {opens[-1].megabytes:.0f} MB")
+
+    time_opening("from the archive")
+    unpack_as_links(root)
+    for command, purpose in (("pack", "first comparison"), ("pack", "every file's stamp"), ("verify", "every byte")):
+        cost = run(args.bin / "wsol_data", command, "--workers", 1, *flags)
+        print(f"{command}, {purpose}: {cost.cpu_seconds:.1f} CPU s")
+    time_opening("from folders")
 
 
 def main() -> None:
