@@ -1,15 +1,23 @@
 #include "annotations.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
+#include "wsol/core/json.hpp"
 #include "wsol/core/text.hpp"
 
 namespace wsol {
 namespace {
+
+constexpr std::int64_t max_annotation_bytes = std::int64_t{2} << 30;
+constexpr std::int64_t max_xml_bytes = std::int64_t{256} << 20;
+
+/// Stops at the first element that is nested too deeply.
+struct NestingCheck : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override { return node.type() != pugi::node_element || depth() < max_nesting; }
+};
 
 std::string key_of(std::string path) {
   std::ranges::replace(path, '\\', '/');
@@ -18,12 +26,8 @@ std::string key_of(std::string path) {
 
 void read_coco(const fs::path& path, Annotations& annotations) {
   using Json = nlohmann::json;
-  // Outlines are most of a COCO file.
-  const auto is_needed = [](int /*depth*/, Json::parse_event_t event, const Json& parsed) {
-    return event != Json::parse_event_t::key || parsed != "segmentation";
-  };
   try {
-    const auto file = Json::parse(read_text(path), is_needed);
+    const auto file = read_json(path, max_annotation_bytes);
     std::map<Json, std::string> categories;
     for (const auto& category : file.value("categories", Json::array()))
       categories[category.at("id")] = category.at("name");
@@ -50,8 +54,12 @@ void read_coco(const fs::path& path, Annotations& annotations) {
 /// `name` is the file's path under the folder that was given. VOC's own `filename` is often out of date.
 void read_voc(const fs::path& path, const fs::path& name, Annotations& annotations) {
   pugi::xml_document document;
+  check_file_size(path, max_xml_bytes);
   const auto text = read_file(path);
   const auto result = document.load_buffer(text.data(), text.size());
+  if (NestingCheck check; !document.traverse(check)) {
+    throw InputError("{} is nested too deeply: the limit is {} levels", path, max_nesting);
+  }
   const auto root = document.child("annotation");
   if (!result || !root)
     throw InputError("{} is not VOC XML: {}", path, result ? "it has no <annotation>" : result.description());

@@ -127,6 +127,17 @@ TEST_F(Commands, ListsFromClassFoldersAndCoco) {
   EXPECT_THAT(refuses("wsol_data lists --dataset Mine"), HasSubstr("--overwrite"));
 }
 
+TEST_F(Commands, AnnotationsThatAreNestedTooDeeplyAreRefused) {
+  add_image("a/1.png");
+  std::string xml;
+  for (int level = 0; level < 100'000; ++level) xml += "<annotation>";
+  write_file(folder / "deep.xml", xml);
+  write_file(folder / "deep.json", std::string(1'000'000, '['));
+  for (const std::string name : {"deep.xml", "deep.json"}) {
+    EXPECT_THAT(refuses("wsol_data lists --dataset Mine --boxes " + name), HasSubstr(name + " is nested too deeply"));
+  }
+}
+
 TEST_F(Commands, ListsFromSplitFoldersAndVoc) {
   for (const char* id : {"train/a/1.jpg", "train/b/2.jpg", "Validation/b/3,x.JPG"}) add_image(id);
   const std::string xml =
