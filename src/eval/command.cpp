@@ -1,25 +1,24 @@
 #include "wsol/eval/command.hpp"
 
+#include "threshold_origin.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
+#include "wsol/eval/outputs.hpp"
 
 namespace wsol {
 namespace {
 
-/// Fails now if the result could not be written after the work.
-void check_output(const fs::path& output) {
-  if (fs::is_directory(output) || !output.has_filename()) {
-    throw InputError("--output {} is a folder; name a file, such as {}", output, output / "result.json");
+void check_outputs(const EvaluateCommand& command, const fs::path& saved_maps, const Settings& source) {
+  OutputGuard guard;
+  for (const std::string flag : {"scoremap_root", "predictions", "checkpoint", "pretrained_path"}) {
+    if (source.contains(flag)) guard.add_input("--" + flag, source.at(flag));
   }
-  const auto probe = fs::path(output).concat(".unpublished");
-  try {
-    write_file(probe, "");
-  } catch (const Error& error) {
-    throw InputError("--output {} cannot be written: {}", output, error.what());
-  }
-  fs::remove(probe);
+  const auto& thresholds = command.thresholds_from;
+  guard.add_input("--thresholds_from", fs::is_directory(thresholds) ? thresholds / "result.json" : thresholds);
+  if (!saved_maps.empty()) guard.claim_place("--save_scoremaps", saved_maps);
+  if (!command.output.empty()) guard.claim_result("--output", command.output);
 }
 
 }  // namespace
@@ -49,21 +48,28 @@ Result EvaluateCommand::run(MapSource& maps, int side, Settings settings, const 
   group.together([&] {
     options.check();
     if (!thresholds_from.empty()) options.thresholds_from = read_result(thresholds_from);
-    if (std::error_code absent; fs::equivalent(options.scoremap_path(), source.scoremap_root, absent)) {
-      throw InputError("--save_scoremaps would overwrite the maps in --scoremap_root; name another place");
-    }
   });
-  if (!output.empty()) group.on_root([&] { check_output(output); });
-  if (split != "val" && num_val_sample_per_class > 0)
+  const auto check = [&] { check_outputs(*this, options.scoremap_path(), maps.description()); };
+  group.on_root([&] {
+    check();
+    if (!output.empty()) check_writable("--output", output);
+  });
+  if (split != "val" && num_val_sample_per_class > 0) {
     log::warn("--num_val_sample_per_class does not apply to {}", split);
+  }
 
   const auto images = open_split(data, {.name = split, .side = side}, group);
+  const auto doubt = options.thresholds_from ? check_threshold_origin(data, side, options, group) : std::nullopt;
   auto result = evaluate(split == "val" ? sample_per_class(images, num_val_sample_per_class, seed) : images, maps,
                          options, group);
+  if (doubt) result.notes.push_back(*doubt);
   result.settings = std::move(settings);
   log::info("{}", format_result(result));
   if (!output.empty()) {
-    group.on_root([&] { write_result(output, result); });
+    group.on_root([&] {
+      check();  // Again, since packing, saving or another job may have put something there.
+      write_result(output, result);
+    });
     log::info("Wrote {}", output);
   }
   return result;

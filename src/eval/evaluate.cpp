@@ -1,21 +1,21 @@
 #include "wsol/eval/evaluate.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <cstring>
+#include <unordered_set>
 
 #include "map_saver.hpp"
 #include "scoring_pass.hpp"
-#include "summary.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/core/version.hpp"
 #include "wsol/dist/job.hpp"
 #include "wsol/eval/compare.hpp"
+#include "wsol/metrics/evaluator.hpp"
 
 namespace wsol {
 namespace {
-
-constexpr int most_ranked = 5;
 
 std::vector<ImageRange> batches_of_rank(std::int64_t images, std::int64_t batch_size, const Communicator& group) {
   std::vector<ImageRange> batches;
@@ -25,36 +25,16 @@ std::vector<ImageRange> batches_of_rank(std::int64_t images, std::int64_t batch_
   return batches;
 }
 
-/// Gives every rank the outcomes that the others scored, a slab at a time so that messages stay small.
-void share_outcomes(std::vector<ImageOutcome>& outcomes, const Communicator& group) {
-  struct Header {
-    std::size_t image;
-    std::size_t evidence_bytes;
-    int predicted_label;
-    int label_rank;
-  };
-  constexpr std::size_t slab = 2048;
-  for (std::size_t first = 0; group.size() > 1 && first < outcomes.size(); first += slab) {
-    std::string own;
-    for (auto image = first; image < std::min(first + slab, outcomes.size()); ++image) {
-      const auto& outcome = outcomes[image];
-      if (outcome.evidence.empty()) continue;
-      const Header header{image, std::span(outcome.evidence).size_bytes(), outcome.predicted_label, outcome.label_rank};
-      own.append(reinterpret_cast<const char*>(&header), sizeof header);
-      own.append(reinterpret_cast<const char*>(outcome.evidence.data()), header.evidence_bytes);
-    }
-    for (const auto& bytes : group.all_gather(own)) {
-      Header header{};
-      for (std::size_t at = 0; at < bytes.size(); at += sizeof header + header.evidence_bytes) {
-        std::memcpy(&header, &bytes[at], sizeof header);
-        auto& outcome = outcomes[header.image];
-        outcome.predicted_label = header.predicted_label;
-        outcome.label_rank = header.label_rank;
-        outcome.evidence.resize(header.evidence_bytes / sizeof(Evidence::value_type));
-        std::memcpy(outcome.evidence.data(), &bytes[at + sizeof header], header.evidence_bytes);
-      }
-    }
+/// Every rank's images, on every rank. One rank's at a time, so that messages stay small.
+Evaluator merge_ranks(Evaluator own, const Communicator& group) {
+  if (group.size() == 1) return own;
+  const auto own_bytes = own.serialize();
+  for (int rank = 0; rank < group.size(); ++rank) {
+    const bool is_own = rank == group.rank();
+    const auto bytes = group.broadcast(is_own ? own_bytes : "", rank);
+    if (!is_own) own.merge(Evaluator::deserialize(bytes));
   }
+  return own;
 }
 
 std::vector<std::string> notes_of(const MapSource& source, std::int64_t images, const Communicator& group) {
@@ -64,47 +44,73 @@ std::vector<std::string> notes_of(const MapSource& source, std::int64_t images, 
   for (const auto& text : group.all_gather(format_settings(own))) {
     for (const auto& [remark, count] : parse_settings(text, "remarks")) totals[remark] += std::stoll(count);
   }
-  std::vector<std::string> notes;
-  for (const auto& [remark, count] : totals) {
-    if (count > 0) notes.push_back(fmt::format("{} of {} maps {}", count, images, remark));
-  }
-  return notes;
+  return notes_on_maps(totals, images);
 }
 
-/// Fills the outcomes of this rank's images. Returns how many labels were predicted for the image with the fewest.
-int score_own_images(const Split& split, MapSource& source, const EvalOptions& options, int threads,
-                     const MapSaver& saver, const Communicator& group, Result& result) {
-  struct Worker {
-    ScoreMap map = ScoreMap(map_pixels);
-    BoxFinder finder;
-    int fewest_ranked = most_ranked;
-  };
-  std::vector<Worker> workers(threads);
+void score_own_images(const Split& split, MapSource& source, const EvalOptions& options, int threads,
+                      const MapSaver& saver, const Communicator& group, Evaluator& evaluator) {
+  std::vector maps(threads, ScoreMap(map_pixels));
   Progress progress(fmt::format("Evaluating {}", split.name()), split.size());
+  const bool has_masks = evaluator.rule().has_masks;
   const auto score = [&](std::int64_t image, const MapBatch& batch, std::int64_t position, int worker) {
-    auto& [map, finder, fewest_ranked] = workers[worker];
-    auto& outcome = result.outcomes[image];
+    auto& map = maps[worker];
     batch.read_map(position, map);
-    if (result.rule.has_masks) {
-      outcome.evidence = mask_evidence(map, split.mask(image), result.rule);
-    } else {
-      finder.read(map, result.rule.all_contours);
-      outcome.evidence = finder.evidence(split.boxes(image));
-    }
-    saver.save(image, map);
-
+    const auto boxes = has_masks ? std::vector<Box>() : split.boxes(image);
+    const auto mask = has_masks ? split.mask(image) : TruthMask();
     const auto ranked = batch.ranked_labels.empty() ? std::span<const int>() : batch.ranked_labels[position];
-    fewest_ranked = std::min(fewest_ranked, static_cast<int>(ranked.size()));
-    if (!ranked.empty()) outcome.predicted_label = ranked.front();
-    const auto place = std::ranges::find(ranked, outcome.label) - ranked.begin();
-    if (place < std::ssize(ranked) && place < most_ranked) outcome.label_rank = static_cast<int>(place) + 1;
+    evaluator.add({.id = split.id(image),
+                   .label = split.label(image),
+                   .map = map,
+                   .boxes = boxes,
+                   .mask = mask,
+                   .ranked_labels = ranked});
+    saver.save(image, map);
     progress.advance(group.size());  // The other ranks keep about the same pace.
   };
   visit_images(split, source, batches_of_rank(split.size(), options.batch_size, group), threads, score);
-  return std::ranges::min_element(workers, {}, &Worker::fewest_ranked)->fewest_ranked;
+}
+
+Subject subject_of(const Split& split, const MapSource& source) {
+  Subject subject{.dataset = split.dataset(),
+                  .split = split.name(),
+                  .class_count = split.class_count(),
+                  .is_official = split.is_official(),
+                  .fingerprint = split.fingerprint(),
+                  .source = source.description()};
+  subject.ids.reserve(split.size());
+  for (std::int64_t image = 0; image < split.size(); ++image) subject.ids.emplace_back(split.id(image));
+  return subject;
+}
+
+void record_inputs(const Split& split, Result& result) {
+  const auto& origin = split.origin();
+  result.image_fingerprint = split.image_fingerprint();
+  result.inputs = origin.settings();
+  std::vector<std::string> gone;
+  for (const auto& [name, source] :
+       {std::pair("lists", origin.lists), {"images", origin.images}, {"masks", origin.masks}}) {
+    if (source.state == SplitOrigin::Source::State::gone) gone.push_back(fmt::format("{} in {}", name, source.folder));
+  }
+  if (gone.empty()) return;
+  result.notes.push_back(fmt::format("Read from the shards alone, in {}; they could not be compared with the {}",
+                                     origin.shards.folder, fmt::join(gone, " or the ")));
 }
 
 }  // namespace
+
+std::optional<Split> select_scored(const Split& split, const Result& result) {
+  auto scored = split;
+  if (split.size() > result.images) {
+    std::unordered_set<std::string_view> ids;
+    for (const auto& outcome : result.outcomes) ids.insert(outcome.id);
+    std::vector<std::int64_t> images;
+    for (std::int64_t image = 0; image < split.size(); ++image) {
+      if (ids.contains(split.id(image))) images.push_back(image);
+    }
+    scored = split.select(std::move(images));
+  }
+  return scored.fingerprint() == result.fingerprint ? std::optional(scored) : std::nullopt;
+}
 
 Result evaluate(const Split& split, MapSource& source, const EvalOptions& options, const Communicator& group) {
   options.check();
@@ -112,43 +118,23 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
   if (split.truth_kind() == TruthKind::none) {
     throw InputError("{} {} has no boxes or masks to score against", split.dataset(), split.name());
   }
-  const auto rule = options.rule(split.truth_kind());
-  check_given_thresholds(options, rule);
+  Evaluator evaluator(options.rule(split.truth_kind()));
+  const ScoreOptions scoring{.fixed_threshold = options.fixed_threshold,
+                             .thresholds_from = options.thresholds_from ? &*options.thresholds_from : nullptr,
+                             .bootstrap = {.resamples = 0}};  // The ranks share them below.
+  scoring.check(evaluator.rule());
   source.check(split, group);
 
-  Result result{.dataset = split.dataset(),
-                .split = split.name(),
-                .images = split.size(),
-                .is_official = split.is_official(),
-                .fingerprint = split.fingerprint(),
-                .metric = rule.name(),
-                .rule = rule,
-                .source = source.description(),
-                .versions = versions()};
-  result.outcomes.reserve(split.size());
-  for (std::int64_t image = 0; image < split.size(); ++image) {
-    result.outcomes.push_back({.id = std::string(split.id(image)), .label = split.label(image)});
-  }
-
   const int threads = options.threads > 0 ? options.threads : cores_of_rank();
-  MapSaver saver(options.scoremap_path(), split, group);
-  int ranked = 0;
-  group.together([&] { ranked = score_own_images(split, source, options, threads, saver, group, result); });
+  MapSaver saver(options.scoremap_path(), split, source.description(), group);
+  group.together([&] { score_own_images(split, source, options, threads, saver, group, evaluator); });
   saver.finish();
 
-  Tally tally(rule);
-  for (const auto& outcome : result.outcomes) {
-    if (!outcome.evidence.empty()) tally.add(outcome.evidence);
-  }
-  group.all_reduce(tally.counters());
-  share_outcomes(result.outcomes, group);
-  result.notes = notes_of(source, split.size(), group);
-  const bool lacks_top_five = group.any(ranked < std::min(most_ranked, split.class_count()));
-  const bool lacks_top_one = group.any(ranked == 0);
-  if (lacks_top_five && !lacks_top_one && !rule.has_masks) {
-    result.notes.emplace_back("Top-5 Loc needs five predicted labels for every image");
-  }
-  summarise(tally, lacks_top_one ? 0 : (lacks_top_five ? 1 : most_ranked), options, result);
+  auto result = merge_ranks(std::move(evaluator), group).compute(subject_of(split, source), scoring);
+  result.versions = versions();
+  record_inputs(split, result);
+  const auto notes = notes_of(source, split.size(), group);
+  result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
   if (options.bootstrap_resamples > 0) {
     result.interval = bootstrap_interval(result, {options.bootstrap_resamples, options.seed, threads}, group);
   }

@@ -3,18 +3,19 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "wsol/data/split.hpp"
+#include "wsol/core/settings.hpp"
+#include "wsol/shards/split.hpp"
 
 namespace wsol {
 
 /// Saves maps exactly as they are scored: as <id>.npy in a folder, or in one HDF5 file that all ranks fill.
 class MapSaver {
  public:
-  /// An empty path saves nothing. Collective.
-  MapSaver(std::filesystem::path path, Split split, Communicator group);
+  /// An empty path saves nothing. `source` is MapSource::description(). Throws as check_scoremap_output. Collective.
+  MapSaver(std::filesystem::path path, Split split, Settings source, Communicator group);
   MapSaver(const MapSaver&) = delete;
   MapSaver& operator=(const MapSaver&) = delete;
-  /// Without `finish`, an earlier HDF5 file stays as it was.
+  /// Without `finish`, an earlier HDF5 file stays as it was, and a folder stays marked as unfinished.
   ~MapSaver();
 
   /// Any thread may call this.
@@ -25,6 +26,7 @@ class MapSaver {
  private:
   std::filesystem::path path_;
   Split split_;
+  Settings source_;
   Communicator group_;
   std::filesystem::path unfinished_;  ///< The HDF5 file while it is filled.
   std::int64_t first_byte_ = 0;

@@ -28,37 +28,66 @@ struct Header {
 };
 
 /// The header is a Python dictionary, which other languages' writers space and quote in their own ways.
-Header parse_header(std::string text, const fs::path& path) {
-  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n' || letter == '\t'; });
-  std::ranges::replace(text, '"', '\'');
-  const auto value = [&](std::string_view key, char end) {
-    const auto start = text.find(key);
-    const auto stop = start == std::string::npos ? start : text.find(end, start + key.size());
-    if (stop == std::string::npos)
-      throw InputError("{} has a damaged header, or holds no plain array of numbers", path);
-    return std::string_view(text).substr(start + key.size(), stop - start - key.size());
-  };
-  const auto type = value("'descr':'", '\'');
-  const auto order = value("'fortran_order':", 'e');
-  if (type.find_first_of("<>|=") != 0 || (order != "Tru" && order != "Fals"))
-    throw InputError("{} has a damaged header", path);
-  Header header{std::string(type.substr(1)), type.front() == '>', order == "Tru"};
-  for (const auto& word : split_words(value("'shape':(", ')'), ",L")) {  // Python 2 wrote 224L.
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), header.shape.emplace_back());
-    if (error != std::errc() || end != word.data() + word.size()) throw InputError("{} has a damaged shape", path);
+class HeaderText {
+ public:
+  HeaderText(std::string text, fs::path path) : text_(std::move(text)), path_(std::move(path)) {
+    std::erase_if(text_, [](char letter) { return letter == ' ' || letter == '\n' || letter == '\t'; });
+    std::ranges::replace(text_, '"', '\'');
   }
-  return header;
-}
+
+  Header parse() const {
+    const auto type = between("'descr':'", "'");
+    const bool has_byte_order = type.find_first_of("<>|=") == 0;
+    const auto order = between("'fortran_order':", ",}");
+    if (!has_byte_order || (order != "True" && order != "False")) throw InputError("{} has a damaged header", path_);
+    return {.type = std::string(type.substr(1)),
+            .is_big_endian = type.front() == '>',
+            .is_column_major = order == "True",
+            .shape = shape()};
+  }
+
+ private:
+  /// What follows `opening`, up to any of the `closing` letters.
+  std::string_view between(std::string_view opening, std::string_view closing) const {
+    if (const auto found = text_.find(opening); found != std::string::npos) {
+      const auto rest = std::string_view(text_).substr(found + opening.size());
+      if (const auto end = rest.find_first_of(closing); end != std::string_view::npos) return rest.substr(0, end);
+    }
+    throw InputError("{} has a damaged header, or holds no plain array of numbers", path_);
+  }
+
+  std::vector<std::size_t> shape() const {
+    std::vector<std::size_t> sides;
+    for (const auto& word : split_words(between("'shape':(", ")"), ",L")) {  // Python 2 wrote 224L.
+      std::size_t side = 0;
+      const auto* word_end = word.data() + word.size();
+      const auto [end, error] = std::from_chars(word.data(), word_end, side);
+      if (error != std::errc() || end != word_end) throw InputError("{} has a damaged shape", path_);
+      sides.push_back(side);
+    }
+    return sides;
+  }
+
+  std::string text_;
+  fs::path path_;
+};
 
 struct Half {
   std::uint16_t bits;
 
   explicit operator double() const {
-    const std::uint64_t magnitude = bits & 0x7FFFU;
-    // With its bits in a double's places, only the exponent's bias differs, even for subnormals.
-    double value = std::bit_cast<double>(magnitude << 42U) * 0x1p1008;
-    if (magnitude >= 0x7C00U) value = magnitude == 0x7C00U ? HUGE_VAL : std::nan("");
-    return (bits & 0x8000U) != 0 ? -value : value;
+    const bool is_negative = (bits >> 15U) != 0;
+    const unsigned exponent = (bits >> 10U) & 31U;
+    const unsigned fraction = bits & 1023U;
+    double magnitude = 0;
+    if (exponent == 31) {
+      magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
+    } else if (exponent == 0) {
+      magnitude = fraction * 0x1p-24;
+    } else {
+      magnitude = (1024 + fraction) * 0x1p-25 * (1U << exponent);
+    }
+    return is_negative ? -magnitude : magnitude;
   }
 };
 
@@ -117,7 +146,7 @@ Header read_header(std::istream& file, const fs::path& path) {
     throw InputError("{} has a header of {} bytes; the limit is {}", path, length, longest_header);
   std::string text(length, ' ');
   if (!file.read(text.data(), length)) throw InputError("{} is cut short in its header; save it again", path);
-  return parse_header(std::move(text), path);
+  return HeaderText(std::move(text), path).parse();
 }
 
 }  // namespace
@@ -129,6 +158,12 @@ void read_npy(const fs::path& path, RawMap& map) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot read {}: {}", path, std::strerror(errno));
   const auto header = read_header(file, path);
+  if (header.type.starts_with('O')) {
+    throw InputError(
+        "{} holds a pickled Python object, such as a dictionary or a list, which is never unpickled; save the map's "
+        "array alone",
+        path);
+  }
   const auto* type = std::ranges::find(types, header.type, &Type::name);
   if (type == types.end()) throw InputError("{} holds values of type {:?}; save the map as float32", path, header.type);
   map.set_shape(header.shape, path);
@@ -139,10 +174,18 @@ void read_npy(const fs::path& path, RawMap& map) {
 }
 
 void write_npy(const fs::path& path, const ScoreMap& map) {
-  constexpr int header_length = 118;  // So that the values start at byte 128.
-  const auto header = fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': ({0}, {0}), }}", map_side);
-  auto content = fmt::format("{}\x01{:c}{:c}{:c}{:<{}}\n", magic, 0, header_length, 0, header, header_length - 1);
-  write_file(path, content.append(reinterpret_cast<const char*>(map.data()), std::span(map).size_bytes()));
+  constexpr std::uint16_t header_length = 118;  // So that the values start at byte 128.
+  constexpr std::array<char, 2> version{1, 0};
+  auto header = fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': ({0}, {0}), }}", map_side);
+  header.resize(header_length, ' ');
+  header.back() = '\n';
+
+  std::string content(magic);
+  content.append(version.data(), version.size());
+  content.append(reinterpret_cast<const char*>(&header_length), sizeof header_length);
+  content.append(header);
+  content.append(reinterpret_cast<const char*>(map.data()), std::span(map).size_bytes());
+  write_file(path, content);
 }
 
 }  // namespace wsol

@@ -1,20 +1,13 @@
-#include <algorithm>
-#include <set>
-
 #include "wsol/core/error.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/eval/evaluate.hpp"
+#include "wsol/metrics/evaluator.hpp"
 
 namespace wsol {
-namespace {
-
-constexpr double finest_interval = 1e-5;
-
-}  // namespace
 
 void EvalOptions::add_flags(Flags& flags) {
-  flags.add("cam_curve_interval", &cam_curve_interval, "Step between score thresholds").range(finest_interval, 1);
+  flags.add("cam_curve_interval", &cam_curve_interval, "Step between score thresholds").range(Rule::finest_interval, 1);
   flags.add("box_v2_metric", &box_v2_metric, "MaxBoxAccV2; FALSE gives MaxBoxAcc. Sets the next two flags");
   flags.add("multi_contour_eval", &multi_contour_eval, "Try the box of every contour, not only the largest's");
   flags.add("multi_iou_eval", &multi_iou_eval, "Average over the IoU list; FALSE takes IoU 50");
@@ -25,17 +18,9 @@ void EvalOptions::add_flags(Flags& flags) {
 }
 
 void EvalOptions::check() const {
-  if (!(cam_curve_interval >= finest_interval && cam_curve_interval <= 1)) {
-    throw InputError("--cam_curve_interval is {}; expected a number from {} to 1", cam_curve_interval, finest_interval);
-  }
-  if (fixed_threshold && !(*fixed_threshold >= 0 && *fixed_threshold <= 1)) {
-    throw InputError("--fixed_threshold is {}; expected a number from 0 to 1", *fixed_threshold);
-  }
-  if (iou_threshold_list.empty()) throw InputError("--iou_threshold_list is empty; expected IoUs such as 30 50 70");
-  std::set<int> seen;
-  for (const int iou : iou_threshold_list) {
-    if (!seen.insert(iou).second) throw InputError("--iou_threshold_list has {} twice", iou);
-  }
+  const auto of_boxes = rule(TruthKind::boxes);
+  of_boxes.check();
+  ScoreOptions{.fixed_threshold = fixed_threshold}.check(of_boxes);
   if (batch_size < 1) throw InputError("the batch size is {}; expected at least 1", batch_size);
 }
 
@@ -45,6 +30,13 @@ Rule EvalOptions::rule(TruthKind truth) const {
           .all_contours = box_v2_metric && multi_contour_eval,
           .averages_ious = box_v2_metric && multi_iou_eval,
           .ious = iou_threshold_list};
+}
+
+EvalOptions options_of_rule(const Rule& rule) {
+  return {.cam_curve_interval = rule.interval,
+          .multi_contour_eval = rule.all_contours,
+          .multi_iou_eval = rule.averages_ious,
+          .iou_threshold_list = rule.ious};
 }
 
 std::filesystem::path EvalOptions::scoremap_path() const {

@@ -2,51 +2,45 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <unordered_map>
 
-#include "wsol/core/error.hpp"
-#include "wsol/core/files.hpp"
+#include "wsol/core/delimited.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/metrics/evaluator.hpp"
 
 namespace wsol {
 namespace {
 
-constexpr std::string_view separators = ",;\t";
+constexpr const char* prediction_form = "id,label,label,...";
 
-/// The id, which may be quoted, and the rest of the line after its separator.
-std::pair<std::string_view, std::string_view> split_id(std::string_view line) {
-  const bool is_quoted = line.starts_with('"');
-  if (is_quoted) line.remove_prefix(1);
-  const auto end = std::min(line.find_first_of(is_quoted ? "\"" : separators), line.size());
-  return {trim(line.substr(0, end)), line.substr(end)};
+/// The words after the id. One field may hold several, since pandas writes a column of lists as "[3, 1, 2]".
+std::vector<std::string> words_of_row(const DelimitedFile& file) {
+  std::vector<std::string> words;
+  for (std::size_t field = 1; field < file.field_count() && words.size() < most_ranked_labels; ++field) {
+    // The labels after it would move up a rank.
+    if (file.field(field).empty()) throw file.fault("a field between the id and a label is empty");
+    std::ranges::move(split_words(file.field(field), ",;\t \"[]"), std::back_inserter(words));
+  }
+  return words;
 }
 
-/// Whether an empty field comes before a label, which would then move up a rank.
-bool has_gap(std::string text) {
-  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '"'; });
-  text.erase(text.find_last_not_of(separators) + 1);
-  return std::ranges::adjacent_find(
-             text, [](char a, char b) { return a == b && separators.find(a) != std::string::npos; }) != text.end();
-}
-
-std::vector<int> parse_labels(std::string_view text, int class_count, const std::string& place) {
-  if (has_gap(std::string(text))) throw InputError("{}: a field between the id and a label is empty", place);
+std::vector<int> labels_of_row(const DelimitedFile& file, int class_count) {
   std::vector<int> labels;
-  // Brackets and quotes, because pandas writes a column of lists as "[3, 1, 2]".
-  for (const auto& word : split_words(text, ",;\t \"[]")) {
+  for (const auto& word : words_of_row(file)) {
     const auto label = parse_number(word);
     if (!label || *label != std::floor(*label) || *label < 0 || *label >= class_count) {
-      throw InputError("{}: {:?} is not a label from 0 to {}; expected id,label,label,... with the likeliest first",
-                       place, word, class_count - 1);
+      throw file.fault(fmt::format("{:?} is not a label from 0 to {}; expected {} with the likeliest first", word,
+                                   class_count - 1, prediction_form));
     }
     if (std::ranges::count(labels, *label) > 0) {
-      throw InputError("{}: label {} is ranked twice; a line holds only the id and the predicted labels", place,
-                       *label);
+      throw file.fault(
+          fmt::format("label {} is ranked twice; a line holds only the id and the predicted labels", *label));
     }
     labels.push_back(static_cast<int>(*label));
-    if (labels.size() == 5) break;
+    if (labels.size() == most_ranked_labels) break;
   }
-  if (labels.empty()) throw InputError("{}: no label follows the id; expected id,label,label,...", place);
+  if (labels.empty()) throw file.fault(fmt::format("no label follows the id; expected {}", prediction_form));
   return labels;
 }
 
@@ -93,18 +87,11 @@ std::vector<std::vector<int>> read_predictions(const fs::path& path, const Split
   std::unordered_map<std::string_view, std::int64_t> images;
   for (std::int64_t image = 0; image < split.size(); ++image) images[split.id(image)] = image;
   std::vector<std::vector<int>> labels(split.size());
-  const auto text = read_text(path);
-  int line_number = 0;
-  for (std::size_t start = 0; start < text.size();) {
-    const auto end = std::min(text.find_first_of("\r\n", start), text.size());
-    const auto [id, rest] = split_id(trim(std::string_view(text).substr(start, end - start)));
-    start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
-    ++line_number;
-    const auto image = images.find(id);
-    if (image == images.end()) continue;  // A header, a blank line or an image of another split.
-    const auto place = fmt::format("{}:{}", path, line_number);
-    if (!labels[image->second].empty()) throw InputError("{}: {} has a second line", place, id);
-    labels[image->second] = parse_labels(rest, split.class_count(), place);
+  for (DelimitedFile file(path, prediction_form, Separators::any); file.next();) {
+    const auto image = images.find(file.field(0));
+    if (image == images.end()) continue;  // A header, or an image of another split.
+    if (!labels[image->second].empty()) throw file.fault(fmt::format("{} has a second line", file.field(0)));
+    labels[image->second] = labels_of_row(file, split.class_count());
   }
   if (const auto missing = std::ranges::count(labels, std::vector<int>()); missing > 0) {
     throw InputError(

@@ -8,16 +8,18 @@
 #include <vector>
 
 #include "wsol/core/error.hpp"
+#include "wsol/metrics/normalize.hpp"
 
 namespace wsol {
 
 /// A stored map of any size and range, row by row.
 struct RawMap {
-  static constexpr std::size_t longest_side = 8192;
+  static constexpr std::size_t longest_side = longest_map_side;
 
   int height = 0;
   int width = 0;
   std::vector<double> values;
+  bool may_be_unwritten = false;  ///< It holds only what its file gives for a map that was never written.
 
   /// Takes the height and width from an array's shape, without allocating. Errors name `origin`.
   void set_shape(const std::vector<std::size_t>& shape, const std::string& origin) {

@@ -1,190 +1,156 @@
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include "result_file.hpp"
 
-#include "outcomes_file.hpp"
+#include <algorithm>
+
+#include "result_json.hpp"
+#include "wsol/core/checksum.hpp"
 #include "wsol/core/error.hpp"
-#include "wsol/core/files.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/eval/result.hpp"
-#include "wsol/metrics/masks.hpp"
+#include "wsol/core/text.hpp"
+#include "wsol/eval/file_set.hpp"
+#include "wsol/eval/outputs.hpp"
+#include "wsol/metrics/boxes.hpp"
 
 namespace wsol {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int format_version = 1;
-
-Json nullable(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-
-std::optional<double> optional_number(const Json& value) {
-  return value.is_null() ? std::nullopt : std::optional(value.get<double>());
-}
-
-Json scores_to_json(const std::vector<Score>& scores) {
-  auto json = Json::object();
-  for (const auto& score : scores)
-    json[score.name] = {{"value", score.value}, {"threshold", nullable(score.threshold)}};
-  return json;
-}
-
-std::vector<Score> scores_from_json(const Json& json) {
-  std::vector<Score> scores;
-  for (const auto& [name, score] : json.items()) {
-    const auto threshold = optional_number(score.at("threshold"));
-    if (threshold && (*threshold < 0 || *threshold > 1)) throw InputError("the threshold of {} is not in [0, 1]", name);
-    scores.push_back({name, score.at("value"), threshold});
-  }
-  return scores;
-}
-
-Json to_json(const Result& result) {
-  const auto& rule = result.rule;
-  Json json = {{"format_version", format_version},
-               {"dataset", result.dataset},
-               {"split", result.split},
-               {"images", result.images},
-               {"official", result.is_official},
-               {"metric", result.metric},
-               {"localization", result.localization},
-               {"interval", nullptr},
-               {"classification", nullable(result.classification)},
-               {"scores", scores_to_json(result.scores)},
-               {"at_thresholds", Json::array()},
-               {"notes", result.notes},
-               {"rule",
-                {{"truth", rule.has_masks ? "masks" : "boxes"},
-                 {"cam_curve_interval", rule.interval},
-                 {"multi_contour_eval", rule.all_contours},
-                 {"multi_iou_eval", rule.averages_ious},
-                 {"iou_threshold_list", rule.ious}}},
-               {"fingerprint", fmt::format("{:016x}", result.fingerprint)},
-               {"source", result.source},
-               {"settings", result.settings},
-               {"versions", result.versions},
-               {"quality_threshold", result.quality_threshold},
-               {"outcomes", nullptr},
-               {"classes", Json::array()},
-               {"counts", result.counts}};
-  if (result.interval) {
-    const auto& [low, high, resamples, seed] = *result.interval;
-    json["interval"] = {{"low", low}, {"high", high}, {"resamples", resamples}, {"seed", seed}};
-  }
-  for (const auto& [origin, localization, scores] : result.at_thresholds) {
-    json["at_thresholds"].push_back(
-        {{"origin", origin}, {"localization", localization}, {"scores", scores_to_json(scores)}});
-  }
-  for (const auto& one : result.classes) {
-    json["classes"].push_back({{"label", one.label},
-                               {"images", one.images},
-                               {"localization", nullable(one.localization)},
-                               {"at_split_thresholds", one.at_split_thresholds}});
-  }
-  return json;
-}
-
-Result from_json(const Json& json) {
-  if (const int version = json.at("format_version"); version > format_version) {
-    throw InputError("its format version is {}, and this wsol_dist reads up to {}; upgrade it", version,
-                     format_version);
-  }
-  const auto& rule = json.at("rule");
-  Result result{.dataset = json.at("dataset"),
-                .split = json.at("split"),
-                .images = json.at("images"),
-                .is_official = json.at("official"),
-                .fingerprint = std::strtoull(json.at("fingerprint").get<std::string>().c_str(), nullptr, 16),
-                .metric = json.at("metric"),
-                .rule = {rule.at("truth") == "masks", rule.at("cam_curve_interval"), rule.at("multi_contour_eval"),
-                         rule.at("multi_iou_eval"), rule.at("iou_threshold_list")},
-                .localization = json.at("localization"),
-                .classification = optional_number(json.at("classification")),
-                .scores = scores_from_json(json.at("scores")),
-                .counts = json.at("counts"),
-                .quality_threshold = json.at("quality_threshold"),
-                .notes = json.at("notes"),
-                .source = json.at("source"),
-                .settings = json.at("settings"),
-                .versions = json.at("versions")};
-  if (const auto& interval = json.at("interval"); !interval.is_null()) {
-    result.interval = {interval.at("low"), interval.at("high"), interval.at("resamples"), interval.at("seed")};
-  }
-  for (const auto& given : json.at("at_thresholds")) {
-    result.at_thresholds.push_back(
-        {given.at("origin"), given.at("localization"), scores_from_json(given.at("scores"))});
-  }
-  for (const auto& one : json.at("classes")) {
-    result.classes.push_back(
-        {one.at("label"), one.at("images"), optional_number(one.at("localization")), one.at("at_split_thresholds")});
-  }
-  const auto fits_rule = [&](const auto& named) {
-    return std::ssize(named.second) == (result.rule.has_masks ? bin_count(result.rule) : result.rule.threshold_count());
-  };
-  if (result.rule.interval < 1e-9 || result.counts.empty() || !std::ranges::all_of(result.counts, fits_rule)) {
-    throw InputError("its counts do not fit its rule");
-  }
-  return result;
-}
-
-/// A line for each member, since a line for each count would bury the scores.
-std::string dump(const Json& json) {
-  std::string text;
-  for (const auto& [name, value] : json.items()) {
-    const bool is_long = name == "counts" || name == "classes" || name == "rule";
-    auto dumped = value.dump(is_long ? -1 : 2, ' ', false, Json::error_handler_t::replace);
-    for (auto at = dumped.find('\n'); at != std::string::npos; at = dumped.find('\n', at + 1))
-      dumped.insert(at + 1, "  ");
-    text += fmt::format("{}\n  \"{}\": {}", text.empty() ? "{" : ",", name, dumped);
-  }
-  return text + "\n}\n";
-}
+constexpr std::int64_t max_packed_outcomes_bytes = std::int64_t{16} << 30;
+constexpr std::string_view images_csv_columns = "id,label,predicted_label,label_rank,quality";
 
 fs::path beside(fs::path result, const char* ending) {
   if (result.extension() == ".json") result.replace_extension();
   return result.concat(ending);
 }
 
+std::string outcomes_checksum(const std::vector<ImageOutcome>& outcomes) {
+  std::uint64_t sum = 0;
+  for (const auto& image : outcomes) {
+    sum = checksum(fmt::format("{},{},{},{}", image.id, image.label, image.predicted_label, image.label_rank), sum);
+    sum = checksum(std::as_bytes(std::span(image.evidence)), sum);
+  }
+  return fmt::format("{:016x}", sum);
+}
+
+/// A row for each image, for finding failures in a spreadsheet.
+std::string format_images_csv(const Result& result) {
+  auto header = split_words(images_csv_columns);
+  std::vector<double> thresholds;
+  for (const int iou : result.rule.counted_ious()) {
+    if (const auto* score = result.find_score(accuracy_name(iou))) {
+      header.push_back(fmt::format("iou_for_{}", iou));
+      thresholds.push_back(score->threshold.value_or(0));
+    }
+  }
+  auto text = csv_line(header);
+  for (const auto& image : result.outcomes) {
+    std::vector<std::string> fields = {
+        image.id, std::to_string(image.label), image.predicted_label < 0 ? "" : std::to_string(image.predicted_label),
+        image.label_rank == 0 ? "" : std::to_string(image.label_rank), fmt::format("{:.4g}", image.quality)};
+    for (const double threshold : thresholds) fields.push_back(std::to_string(iou_at(image.evidence, threshold)));
+    text += csv_line(fields);
+  }
+  return text;
+}
+
+ResultJson read_result_json(const fs::path& file) {
+  return parse_result_json(read_text(file, max_json_bytes), file.string());
+}
+
+std::optional<ResultJson> result_json_in(const fs::path& path) {
+  try {
+    return read_result_json(path);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Where a result's outcomes are, if anywhere. A user may have renamed the result, with or without them.
+fs::path find_outcomes(const ResultFiles& files, const OutcomesLink& link) {
+  const auto recorded = files.json.parent_path() / fs::path(link.file).filename();
+  const auto& own =
+      recorded.extension() == files.packed_outcomes.extension() ? files.packed_outcomes : files.hdf5_outcomes;
+  return fs::exists(own) ? own : recorded;
+}
+
+std::vector<ImageOutcome> read_outcomes(const fs::path& path, const Result& result) {
+  if (!file_starts_with(path, packed_outcomes_signature)) return read_hdf5_outcomes(path, result);
+  check_file_size(path, max_packed_outcomes_bytes);
+  return unpack_outcomes(read_file(path), path.string());
+}
+
 }  // namespace
 
-void write_result(const fs::path& path, const Result& result) {
-  auto json = to_json(result);
-  if (!result.outcomes.empty()) {
-    const auto outcomes = beside(path, ".outcomes.h5");
-    write_outcomes(outcomes, result);
-    write_file(beside(path, ".images.csv"), format_images_csv(result));
-    json["outcomes"] = {{"file", outcomes.filename().string()}, {"checksum", outcomes_checksum(result.outcomes)}};
+ResultFiles::ResultFiles(const fs::path& path)
+    : json(path),
+      csv(beside(path, ".images.csv")),
+      hdf5_outcomes(beside(path, ".outcomes.h5")),
+      packed_outcomes(beside(path, ".outcomes.bin")) {}
+
+std::optional<Result> result_in(const fs::path& path) {
+  auto parsed = result_json_in(path);
+  return parsed ? std::optional(std::move(parsed->result)) : std::nullopt;
+}
+
+bool is_companion(const ResultFiles& files, const fs::path& companion) {
+  if (companion == files.csv) return file_starts_with(companion, images_csv_columns);
+  if (companion == files.packed_outcomes) return file_starts_with(companion, packed_outcomes_signature);
+  return is_hdf5_outcomes(companion);
+}
+
+fs::path other_owner(const ResultFiles& files) {
+  const auto folder = fs::absolute(files.json).parent_path();
+  const auto stem = beside(files.json, "").filename();
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const auto name = entry.path().filename();
+    if (name == files.json.filename() || (name.extension() != ".json" && name != stem)) continue;
+    if (!entry.is_regular_file() || !file_starts_with(entry, "{\n  \"format_version\"")) continue;
+    const auto other = result_json_in(entry);
+    if (!other || !other->outcomes) continue;
+    const auto outcomes = find_outcomes(ResultFiles(entry), *other->outcomes).filename();
+    if (outcomes == files.hdf5_outcomes.filename() || outcomes == files.packed_outcomes.filename()) return entry;
   }
-  write_file(path, dump(json));  // Last, so that a result is there only if all of it is.
+  return {};
+}
+
+void write_result(const fs::path& path, const Result& result) {
+  const ResultFiles files(path);
+  FileSet set;
+  for (const auto& companion : files.companions()) set.remove(companion);
+  std::optional<OutcomesLink> link;
+  if (!result.outcomes.empty()) {
+    const bool is_packed = written_outcomes_format() == OutcomesFormat::packed;
+    const auto& outcomes = is_packed ? files.packed_outcomes : files.hdf5_outcomes;
+    if (is_packed) {
+      set.write(outcomes, pack_outcomes(result.outcomes));
+    } else {
+      set.fill(outcomes, [&](const fs::path& temporary) { write_hdf5_outcomes(temporary, outcomes, result); });
+    }
+    set.write(files.csv, format_images_csv(result));
+    link = {outcomes.filename().string(), outcomes_checksum(result.outcomes)};
+  }
+  set.write(path, format_result_json(result, link));  // Last, so that a result is there only if all of it is.
+  set.commit();
 }
 
 Result read_result(const fs::path& path) {
-  const auto file = fs::is_directory(path) ? path / "result.json" : path;
-  const auto text = read_text(file);
-  Result result;
-  fs::path outcomes;
-  std::string checksum;
-  try {
-    const auto json = Json::parse(text);
-    result = from_json(json);
-    if (json.at("outcomes").is_null()) return result;
-    // A user may have renamed the result, with or without its outcomes.
-    outcomes = beside(file, ".outcomes.h5");
-    if (!fs::exists(outcomes))
-      outcomes.replace_filename(fs::path(json["outcomes"].at("file").get<std::string>()).filename());
-    checksum = json["outcomes"].at("checksum");
-  } catch (const std::exception& error) {
-    throw InputError("cannot read {} as a result of wsol_dist: {}", file, error.what());
-  }
-  if (!fs::exists(outcomes)) return result;
-  result.outcomes = read_outcomes(outcomes);
-  const auto fits_rule = [&](const ImageOutcome& image) {
-    return !result.rule.has_masks || std::ssize(image.evidence) == 2 * bin_count(result.rule);
-  };
-  if (outcomes_checksum(result.outcomes) != checksum || !std::ranges::all_of(result.outcomes, fits_rule)) {
-    log::warn("ignoring {}, which is damaged or belongs to another result than {}", outcomes, file);
+  const ResultFiles files(fs::is_directory(path) ? path / "result.json" : path);
+  auto [result, link] = read_result_json(files.json);
+  const auto outcomes = link ? find_outcomes(files, *link) : fs::path();
+  if (!fs::is_regular_file(outcomes)) return std::move(result);
+  result.outcomes = read_outcomes(outcomes, result);
+  const auto fits = [&rule = result.rule](const ImageOutcome& image) { return fits_rule(image.evidence, rule); };
+  if (std::ssize(result.outcomes) != result.images || outcomes_checksum(result.outcomes) != link->checksum ||
+      !std::ranges::all_of(result.outcomes, fits)) {
+    log::warn("ignoring {}, which is damaged or belongs to another result than {}", outcomes, files.json);
     result.outcomes.clear();
   }
-  return result;
+  return std::move(result);
+}
+
+void remove_result(const fs::path& path) {
+  fs::remove(path);  // First, so that a result is there only if all of it is.
+  for (const auto& companion : ResultFiles(path).companions()) fs::remove(companion);
 }
 
 }  // namespace wsol

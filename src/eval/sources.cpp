@@ -24,13 +24,10 @@ class CenterBaseline : public MapSource {
 void SourceOptions::add_flags(Flags& flags) {
   flags.add("scoremap_root", &scoremap_root, "A folder of <id>.npy or <id>.png maps, or one HDF5 file of all maps");
   flags.add("baseline", &baseline, "Score a map that ignores the image").choices({"center"});
-  flags.add("normalize", &normalize, "Resize raw maps cubically and bring them into [0, 1]").choices({"minmax", "max"});
+  flags.add("normalize", &normalize, "Resize raw maps cubically and bring them into [0, 1]")
+      .choices({normalization_names.begin(), normalization_names.end()});
+  flags.add("ivr_percentile", &ivr_percentile, "The share of each map that --normalize ivr sets to 0").range(0, 1);
   flags.add("predictions", &predictions, "A CSV of id,label,label,... (likeliest first), for Top-1 and Top-5 Loc");
-}
-
-std::optional<Normalization> SourceOptions::normalization() const {
-  if (normalize.empty()) return std::nullopt;
-  return normalize == "max" ? Normalization::max : Normalization::minmax;
 }
 
 std::unique_ptr<MapSource> open_map_source(const SourceOptions& options) {
@@ -38,6 +35,7 @@ std::unique_ptr<MapSource> open_map_source(const SourceOptions& options) {
     throw InputError(
         "give exactly one source of maps: --scoremap_root, --checkpoint, --pretrained or --baseline center");
   }
+  options.map_options().check();
   auto maps = options.baseline.empty() ? open_stored_maps(options) : std::make_unique<CenterBaseline>();
   return options.predictions.empty() ? std::move(maps) : with_predictions(std::move(maps), options.predictions);
 }
@@ -47,7 +45,10 @@ std::unique_ptr<MapSource> reopen_map_source(const Settings& description) {
   SourceOptions options;
   Flags flags;
   options.add_flags(flags);
-  flags.apply(description);
+  // A description may also say things that are no flags of a source.
+  auto own = description;
+  std::erase_if(own, [known = flags.values()](const auto& entry) { return !known.contains(entry.first); });
+  flags.apply(own);
   return open_map_source(options);
 }
 

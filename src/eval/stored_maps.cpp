@@ -1,5 +1,4 @@
 #include <atomic>
-#include <cmath>
 #include <unordered_map>
 
 #include "map_store.hpp"
@@ -14,32 +13,41 @@ class StoredMaps : public MapSource {
   explicit StoredMaps(SourceOptions options) : options_(std::move(options)) {}
 
   void check(const Split& split, const Communicator& group) override {
-    // Ranks share the look-ups, which are slow on a cluster's file system. A missing map leaves 0.
-    std::vector<std::int64_t> name_digests(split.size());
+    // Ranks share the look-ups, which are slow on a cluster's file system. Each image gets the odd digest of its map's
+    // name, or one of these.
+    constexpr std::int64_t absent = 0;
+    constexpr std::int64_t unwritten = 2;
+    std::vector<std::int64_t> findings(split.size());
     group.together([&] {
       open_store();
       for (std::int64_t image = group.rank(); image < split.size(); image += group.size()) {
-        if (const auto name = find(split.id(image)))
-          name_digests[image] = static_cast<std::int64_t>(checksum(*name) | 1U);
+        const auto [name, presence] = find(split.id(image));
+        if (presence == Presence::present) findings[image] = static_cast<std::int64_t>(checksum(name) | 1U);
+        if (presence == Presence::unwritten) findings[image] = unwritten;
       }
     });
-    group.all_reduce(name_digests);
-    std::vector<std::string_view> missing;
+    group.all_reduce(findings);
+    std::map<std::int64_t, std::vector<std::string_view>> missing;
     std::unordered_map<std::int64_t, std::string_view> owners;
     for (std::int64_t image = 0; image < split.size(); ++image) {
-      if (name_digests[image] == 0) {
-        missing.push_back(split.id(image));
-      } else if (const auto [owner, is_new] = owners.emplace(name_digests[image], split.id(image)); !is_new) {
+      if (findings[image] == absent || findings[image] == unwritten) {
+        missing[findings[image]].push_back(split.id(image));
+      } else if (const auto [owner, is_new] = owners.emplace(findings[image], split.id(image)); !is_new) {
         throw InputError("the images {} and {} would share one map in {}; name each map with the image's whole id",
                          owner->second, split.id(image), options_.scoremap_root);
       }
     }
-    if (missing.empty()) return;
-    const auto named = std::span(missing).first(std::min<std::size_t>(missing.size(), 5));
-    throw InputError("{} lacks the maps of {} of the {} images of {} {}: {}{}. The first was looked for as {} {}",
-                     options_.scoremap_root, missing.size(), split.size(), split.dataset(), split.name(),
-                     fmt::join(named, ", "), named.size() < missing.size() ? " and more" : "",
-                     fmt::join(store_->names_for(missing.front()), " or "), store_->layout());
+    if (const auto& ids = missing[absent]; !ids.empty()) {
+      throw InputError("{}. The first was looked for as {} {}", lack_of(ids, split),
+                       fmt::join(store_->names_for(ids.front()), " or "), store_->layout());
+    }
+    if (const auto& ids = missing[unwritten]; !ids.empty()) {
+      throw InputError(
+          "{}. {} missing although listed: never written, as when a job is killed, or in a file that a virtual dataset "
+          "cannot find. Make the maps again",
+          lack_of(ids, split), ids.size() == 1 ? "1 map is" : fmt::format("{} maps are", ids.size()));
+    }
+    group.on_root([&] { store_->check_saved_for(split); });
   }
 
   void begin(const Split& split, std::vector<ImageRange> batches) override {
@@ -49,6 +57,7 @@ class StoredMaps : public MapSource {
     next_batch_ = 0;
     resized_ = 0;
     not_finite_ = 0;
+    doubtful_ = 0;
   }
 
   MapBatch next() override {
@@ -58,15 +67,14 @@ class StoredMaps : public MapSource {
   }
 
   Settings description() const override {
-    Settings settings = {{"scoremap_root", fs::absolute(options_.scoremap_root).lexically_normal()}};
-    if (!options_.normalize.empty()) settings["normalize"] = options_.normalize;
-    return settings;
+    return overlay({{"scoremap_root", fs::absolute(options_.scoremap_root).lexically_normal()}},
+                   options_.map_options().description());
   }
 
   std::map<std::string, std::int64_t> remarks() const override {
-    const auto* filter = options_.normalization() ? "cubically" : "bilinearly";
-    return {{fmt::format("had another size and were resized {0} to {1}x{1}", filter, map_side), resized_},
-            {"had a NaN or an infinity and were scored as zeros", not_finite_}};
+    auto all = options_.map_options().remarks(resized_, not_finite_);
+    all["are all 0, as maps that were never written would be; check that the job that wrote them finished"] = doubtful_;
+    return all;
   }
 
  private:
@@ -77,39 +85,38 @@ class StoredMaps : public MapSource {
     store_ = fs::is_regular_file(root) ? open_hdf5_maps(root) : open_map_folder(root);
   }
 
-  std::optional<std::string> find(std::string_view id) const {
+  std::string lack_of(std::span<const std::string_view> ids, const Split& split) const {
+    const auto named = ids.first(std::min<std::size_t>(ids.size(), 5));
+    return fmt::format("{} lacks the maps of {} of the {} images of {} {}: {}{}", options_.scoremap_root, ids.size(),
+                       split.size(), split.dataset(), split.name(), fmt::join(named, ", "),
+                       named.size() < ids.size() ? " and more" : "");
+  }
+
+  /// The first name that the store knows.
+  std::pair<std::string, Presence> find(std::string_view id) const {
     for (auto& name : store_->names_for(id)) {
-      if (store_->has(name)) return std::move(name);
+      if (const auto presence = store_->presence(name); presence != Presence::absent)
+        return {std::move(name), presence};
     }
-    return std::nullopt;
+    return {"", Presence::absent};
   }
 
   void read(std::string_view id, ScoreMap& map) {
-    const auto name = find(id);
-    if (!name) throw InputError("{} has no map of {}", options_.scoremap_root, id);
+    const auto [name, presence] = find(id);
+    if (presence != Presence::present) throw InputError("{} has no map of {}", options_.scoremap_root, id);
     thread_local RawMap raw;
-    store_->read(*name, raw);
-    const bool has_own_size = raw.height != map_side || raw.width != map_side;
-    if (has_own_size) ++resized_;
-    if (const auto normalization = options_.normalization()) {
-      if (!normalize_map(raw.values, raw.height, raw.width, *normalization, map)) ++not_finite_;
-    } else if (!are_scores(raw.values)) {
-      refuse_values(*name, raw);
-    } else if (has_own_size) {
-      resize_map(raw.values, raw.height, raw.width, map);
-    } else {
+    raw.may_be_unwritten = false;
+    store_->read(name, raw);
+    if (raw.may_be_unwritten) ++doubtful_;
+    const auto origin = store_->describe(name);
+    MapChanges changes;
+    const auto scores = prepare_map(raw.values, raw.height, raw.width, options_.map_options(), origin, map, changes);
+    if (scores.data() == raw.values.data()) {
+      require_scores(scores, origin);
       map.swap(raw.values);
     }
-  }
-
-  [[noreturn]] void refuse_values(const std::string& name, const RawMap& raw) const {
-    if (std::ranges::any_of(raw.values, [](double value) { return std::isnan(value); })) {
-      throw InputError("{} has a NaN; mend the map, or pass --normalize minmax, which scores such a map as zeros",
-                       store_->describe(name));
-    }
-    const auto [lowest, highest] = std::ranges::minmax(raw.values);
-    throw InputError("{} has values from {} to {}; scores must be in [0, 1]. For raw maps pass --normalize minmax",
-                     store_->describe(name), lowest, highest);
+    if (changes.was_resized) ++resized_;
+    if (changes.was_not_finite) ++not_finite_;
   }
 
   SourceOptions options_;
@@ -119,6 +126,7 @@ class StoredMaps : public MapSource {
   std::size_t next_batch_ = 0;
   std::atomic<std::int64_t> resized_ = 0;
   std::atomic<std::int64_t> not_finite_ = 0;
+  std::atomic<std::int64_t> doubtful_ = 0;
 };
 
 }  // namespace

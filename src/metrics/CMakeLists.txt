@@ -1,8 +1,6 @@
-find_package(hwy 1.3 REQUIRED)
-
+# The Python package compiles every file of this folder too, so it may use only fmt and the light parts of core.
 wsol_add_library(metrics
-  SOURCES basins.cpp bootstrap.cpp boxes.cpp components.cpp largest_contour.cpp masks.cpp normalize.cpp rule.cpp
-          tally.cpp vector_loops.cpp
-  PUBLIC wsol::core
-  PRIVATE hwy::hwy opencv_core opencv_imgproc)
-wsol_use_highway(vector_loops.cpp)
+  SOURCES basins.cpp bootstrap.cpp boxes.cpp compare.cpp components.cpp contours.cpp cut_scanner.cpp evaluator.cpp
+          format.cpp largest_contour.cpp map_sketch.cpp masks.cpp normalize.cpp resize.cpp result.cpp rule.cpp
+          summary.cpp tally.cpp vector_loops.cpp
+  PUBLIC wsol::core)

@@ -52,7 +52,7 @@ struct BoxFinder::Buffers {
 BoxFinder::BoxFinder() : buffers_(std::make_unique<Buffers>()) {}
 BoxFinder::~BoxFinder() = default;
 
-void BoxFinder::read(const ScoreMap& map, bool all_contours) {
+void BoxFinder::read(std::span<const double> map, bool all_contours) {
   auto& [relief, foreground, holes, largest, has_all_contours] = *buffers_;
   if (map.size() != map_pixels || !vector_loops::build_relief(map.data(), relief)) {
     throw Error("a score map must be {0}x{0} values in [0, 1]", map_side);
@@ -69,14 +69,22 @@ void BoxFinder::read(const ScoreMap& map, bool all_contours) {
 
 int BoxFinder::peak() const { return buffers_->relief.peak; }
 
-std::vector<Box> BoxFinder::boxes(int cut) const {
-  if (cut >= peak()) return {Box{}};
-  std::vector<Box> found;
+void BoxFinder::find_contours(int cut, std::vector<ContourBox>& found) const {
+  found.clear();
   buffers_->each_stretch([&](Side side, int lowest_level, std::span<const Extent> extents) {
     const int index = level_at(cut, side) - lowest_level;
-    if (index >= 0 && index < std::ssize(extents)) found.push_back(contour_box(extents[index], side));
+    if (index < 0 || index >= std::ssize(extents)) return;
+    found.push_back({contour_box(extents[index], side), side == Side::background});
   });
-  return found;
+}
+
+std::vector<Box> BoxFinder::boxes(int cut) const {
+  if (cut >= peak()) return {Box{}};
+  std::vector<ContourBox> found;
+  find_contours(cut, found);
+  std::vector<Box> candidates(found.size());
+  std::ranges::transform(found, candidates.begin(), &ContourBox::box);
+  return candidates;
 }
 
 std::vector<double> BoxFinder::best_ious(std::span<const Box> truth) const {

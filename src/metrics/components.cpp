@@ -14,17 +14,25 @@ Extent hull(Extent a, Extent b) {
 }
 
 void sort_highest_first(const std::vector<Basins::Link>& links, std::vector<Basins::Link>& sorted) {
-  std::array<int, 256> places{};
-  for (const auto& link : links) ++places[255 - link.level];
-  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0);
+  std::array<int, 256> links_at_level{};
+  for (const auto& link : links) ++links_at_level[link.level];
+  std::array<int, 256> next_place;
+  std::exclusive_scan(links_at_level.rbegin(), links_at_level.rend(), next_place.rbegin(), 0);
   sorted.resize(links.size());
-  for (const auto& link : links) sorted[places[255 - link.level]++] = link;
+  for (const auto& link : links) {
+    sorted[next_place[link.level]] = link;
+    ++next_place[link.level];
+  }
 }
 
 }  // namespace
 
 int Components::root_of(int basin) {
-  while (groups_[basin].parent != basin) basin = groups_[basin].parent = groups_[groups_[basin].parent].parent;
+  while (groups_[basin].parent != basin) {
+    const int grandparent = groups_[groups_[basin].parent].parent;
+    groups_[basin].parent = grandparent;  // Halves the path for the next search.
+    basin = grandparent;
+  }
   return basin;
 }
 
@@ -32,8 +40,11 @@ void Components::record_above(int level, int root, Side side) {
   auto& group = groups_[root];
   const auto* rows = &basins_.profiles[root].highest[Profile::first_row];
   const auto* columns = &basins_.profiles[root].highest[Profile::first_column];
-  if (side == Side::background)
-    level = std::max<int>({level, rows[0], rows[map_side - 1], columns[0], columns[map_side - 1]});
+  if (side == Side::background) {
+    // From the level at which it reaches a border, it is no hole.
+    const int at_border = std::max({rows[0], rows[map_side - 1], columns[0], columns[map_side - 1]});
+    level = std::max(level, at_border);
+  }
   const int levels = group.level - level;
   if (levels <= 0) return;
   if (std::ssize(extents_) < extent_count_ + levels + vector_loops::overrun) {
@@ -46,10 +57,11 @@ void Components::record_above(int level, int root, Side side) {
   // A component is connected, so its profile only falls on the way out. Each step marks the level that reaches it.
   auto extent = group.extent;
   std::fill_n(extents, levels, extent);
-  for (int x = extent.left - 1; columns[x] > level; --x) extents[columns[x] - level - 1].left = x;
-  for (int x = extent.right + 1; columns[x] > level; ++x) extents[columns[x] - level - 1].right = x;
-  for (int y = extent.top - 1; rows[y] > level; --y) extents[rows[y] - level - 1].top = y;
-  for (int y = extent.bottom + 1; rows[y] > level; ++y) extents[rows[y] - level - 1].bottom = y;
+  const auto extent_at = [&](int reaching_level) -> Extent& { return extents[reaching_level - level - 1]; };
+  for (int x = extent.left - 1; columns[x] > level; --x) extent_at(columns[x]).left = x;
+  for (int x = extent.right + 1; columns[x] > level; ++x) extent_at(columns[x]).right = x;
+  for (int y = extent.top - 1; rows[y] > level; --y) extent_at(rows[y]).top = y;
+  for (int y = extent.bottom + 1; rows[y] > level; ++y) extent_at(rows[y]).bottom = y;
   const int extra_row = side == Side::foreground ? 1 : 0;
   for (int i = levels - 1; i >= 0; --i) {
     extent = hull(extent, extents[i]);

@@ -1,8 +1,9 @@
 #include "largest_contour.hpp"
 
 #include <algorithm>
-#include <array>
 #include <compare>
+
+#include "border.hpp"
 
 namespace wsol {
 namespace {
@@ -21,35 +22,15 @@ int double_area_at_most(Extent extent) { return 2 * (extent.right - extent.left)
 /// Follows the outer border of the component that has this extent.
 Contour trace(const Relief& relief, int level, Extent extent) {
   constexpr int down = 2 * Relief::stride;
-  // Clockwise from the east.
-  static constexpr std::array<int, 8> step_x = {1, 1, 0, -1, -1, -1, 0, 1};
-  static constexpr std::array<int, 8> step_y = {0, 1, 1, 1, 0, -1, -1, -1};
-  static constexpr std::array<int, 8> step = {1, down + 1, down, down - 1, -1, -down - 1, -down, -down + 1};
   const auto* top_row = relief.line((2 * extent.top) + 1);
   // Other components may reach into the extent's top row, but none of them spans it both ways: they would cross.
   for (int start = extent.left;; ++start) {
     const auto* first = top_row + start;
     if (*first < level || std::max({first[-1], first[-down - 1], first[-down], first[-down + 1]}) >= level) continue;
-    Contour contour{0, (extent.top * map_side) + start};
-    int first_direction = 0;
-    while (first_direction < 4 && first[step[first_direction]] < level) ++first_direction;
-    Box seen{start, extent.top, start, extent.top};
-    if (first_direction < 4) {
-      const auto* pixel = first;
-      int x = start;
-      int y = extent.top;
-      int direction = first_direction;
-      do {
-        contour.double_area += (x * step_y[direction]) - (y * step_x[direction]);
-        x += step_x[direction];
-        y += step_y[direction];
-        pixel += step[direction];
-        seen = {std::min(seen.x0, x), std::min(seen.y0, y), std::max(seen.x1, x), std::max(seen.y1, y)};
-        direction = ((direction & 6) + 7) & 7;  // The first neighbour that the last search did not find off.
-        while (pixel[step[direction]] < level) direction = (direction + 1) & 7;
-      } while (pixel != first || direction != first_direction);
+    const auto border = follow_border(first, start, extent.top, down, level);
+    if (border.bounds == Box{extent.left, extent.top, extent.right, extent.bottom}) {
+      return {border.double_area, (extent.top * map_side) + start};
     }
-    if (seen == Box{extent.left, extent.top, extent.right, extent.bottom}) return contour;
   }
 }
 

@@ -25,7 +25,8 @@ std::vector<std::int64_t> sums_from_top(std::span<const std::int64_t> histogram)
 
 }  // namespace
 
-Evidence mask_evidence(const ScoreMap& map, const TruthMask& truth, const Rule& rule) {
+Evidence mask_evidence(std::span<const double> map, std::span<const std::uint8_t> truth, const Rule& rule) {
+  if (truth.size() != map_pixels) throw Error("a mask must be {0}x{0} values", map_side);
   const int bins = bin_count(rule);
   Evidence histograms(3 * bins);  // The third takes the ignored pixels, which spares a branch.
   std::array<std::int32_t, map_side> slots;

@@ -1,54 +1,139 @@
 #include "wsol/metrics/normalize.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
-#include <mutex>
-#include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
+#include <functional>
 
 #include "vector_loops.hpp"
+#include "wsol/core/error.hpp"
+#include "wsol/metrics/resize.hpp"
 
 namespace wsol {
 namespace {
 
-/// Returns a view of `map`.
-cv::Mat resize(std::span<const double> values, int height, int width, cv::InterpolationFlags filter, ScoreMap& map) {
-  static std::once_flag once;
-  std::call_once(once, [] { cv::setNumThreads(0); });  // The callers already have a thread on every core.
-  CV_Assert(std::ssize(values) == static_cast<std::int64_t>(height) * width);
-  map.resize(map_pixels);
-  cv::Mat resized(map_side, map_side, CV_64F, map.data());
-  cv::resize(cv::Mat(height, width, CV_64F, const_cast<double*>(values.data())), resized, resized.size(), 0, 0, filter);
-  return resized;
+constexpr GridSize map_size{map_side, map_side};
+constexpr double pas_percentile = 0.9;
+
+double quantile_of(ScoreMap values, double share) {
+  const auto place = values.begin() + static_cast<std::int64_t>(share * map_pixels);
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+/// The values that become 0 and 1.
+ValueRange ends_of(const ScoreMap& map, ValueRange range, Normalization normalization, double ivr_percentile) {
+  switch (normalization) {
+    case Normalization::max:
+      return {0, range.highest};
+    case Normalization::pas:
+      return {range.lowest, quantile_of(map, pas_percentile)};
+    case Normalization::ivr:
+      return {quantile_of(map, ivr_percentile), range.highest};
+    default:
+      return range;
+  }
 }
 
 }  // namespace
 
-bool are_scores(std::span<const double> values) { return vector_loops::are_scores(values); }
+std::optional<Normalization> parse_normalization(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  const auto* found = std::ranges::find(normalization_names, name);
+  if (found == normalization_names.end()) {
+    throw InputError("--normalize is {:?}; expected one of {}", name, fmt::join(normalization_names, ", "));
+  }
+  return static_cast<Normalization>(found - normalization_names.begin());
+}
 
-bool normalize_map(std::span<const double> raw, int height, int width, Normalization normalization, ScoreMap& map) {
-  const auto resized = resize(raw, height, width, cv::INTER_CUBIC, map);
-  double lowest = 0;
-  double highest = 0;
-  cv::minMaxIdx(resized, &lowest, &highest);
-  if (normalization == Normalization::max) lowest = 0;
-  const double range = highest - lowest;
-  const bool is_finite =
-      std::isfinite(range) && std::ranges::all_of(raw, [](double value) { return std::isfinite(value); });
+void MapOptions::check() const {
+  if (!(ivr_percentile >= 0 && ivr_percentile < 1)) {
+    throw InputError("--ivr_percentile is {}; expected a share from 0 to below 1", ivr_percentile);
+  }
+}
+
+std::map<std::string, std::string> MapOptions::description() const {
+  std::map<std::string, std::string> flags;
+  if (normalization) flags["normalize"] = normalization_names.at(static_cast<int>(*normalization));
+  if (normalization == Normalization::ivr) flags["ivr_percentile"] = fmt::to_string(ivr_percentile);
+  return flags;
+}
+
+std::map<std::string, std::int64_t> MapOptions::remarks(std::int64_t resized, std::int64_t not_finite) const {
+  const auto* filter = normalization ? "cubically" : "bilinearly";
+  return {{fmt::format("had another size and were resized {0} to {1}x{1}", filter, map_side), resized},
+          {"had a NaN or an infinity and were scored as zeros", not_finite}};
+}
+
+std::vector<std::string> notes_on_maps(const std::map<std::string, std::int64_t>& remarks, std::int64_t maps) {
+  std::vector<std::string> notes;
+  for (const auto& [remark, count] : remarks) {
+    if (count > 0) notes.push_back(fmt::format("{} of {} maps {}", count, maps, remark));
+  }
+  return notes;
+}
+
+std::span<const double> prepare_map(std::span<const double> raw, int height, int width, const MapOptions& options,
+                                    std::string_view origin, ScoreMap& buffer, MapChanges& changes) {
+  const GridSize size{height, width};
+  if (std::min(height, width) < 1 || std::max(height, width) > longest_map_side) {
+    throw InputError("{} is {}x{}; a map has 1 to {} pixels a side", origin, height, width, longest_map_side);
+  }
+  if (std::ssize(raw) != size.pixels()) {
+    throw InputError("{} has {} values; expected {}x{}", origin, raw.size(), height, width);
+  }
+  changes = {.was_resized = size != map_size};
+  if (options.normalization) {
+    changes.was_not_finite = !normalize_map(raw, height, width, *options.normalization, buffer, options.ivr_percentile);
+    return buffer;
+  }
+  if (!changes.was_resized) return raw;
+  require_scores(raw, origin);
+  resize_map(raw, height, width, buffer);
+  return buffer;
+}
+
+bool are_scores(std::span<const double> values) { return vector_loops::are_within(values, {0, 1}); }
+
+void require_scores(std::span<const double> values, std::string_view origin) {
+  if (are_scores(values)) return;
+  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
+    throw InputError("{} has a NaN; mend the map, or pass --normalize minmax, which scores such a map as zeros",
+                     origin);
+  }
+  const auto [lowest, highest] = std::ranges::minmax(values);
+  throw InputError("{} has values from {} to {}; scores must be in [0, 1]. For raw maps pass --normalize minmax",
+                   origin, lowest, highest);
+}
+
+bool normalize_map(std::span<const double> raw, int height, int width, Normalization normalization, ScoreMap& map,
+                   double ivr_percentile) {
+  MapOptions{normalization, ivr_percentile}.check();
+  map.resize(map_pixels);
+  const auto range = resize_values(raw, {height, width}, Filter::cubic, map_size, map);
+  constexpr double largest = 1e300;  // Beyond it the filter's sums could overflow.
+  const bool is_finite = vector_loops::are_within(raw, {-largest, largest});
   // The filter's weights are floats, whose rounding would turn a constant map into a pattern.
   const bool is_constant = std::ranges::adjacent_find(raw, std::not_equal_to()) == raw.end();
-  if (!is_finite || range <= 0 || (is_constant && normalization == Normalization::minmax)) {
+  if (!is_finite || (is_constant && normalization != Normalization::max)) {
     std::ranges::fill(map, 0);
-  } else {
-    double* scores = map.data();
-    for (int i = 0; i < map_pixels; ++i) scores[i] = (scores[i] > lowest ? scores[i] - lowest : 0) / range;
+    return is_finite;
   }
-  return is_finite;
+  const auto ends = ends_of(map, range, normalization, ivr_percentile);
+  if (ends.highest > ends.lowest) {
+    vector_loops::rescale(map, ends);
+  } else {
+    // Only PaS can have values above both ends, and it caps those at 1.
+    for (double& value : map) value = value > ends.lowest ? 1 : 0;
+  }
+  return true;
 }
 
 void resize_map(std::span<const double> scores, int height, int width, ScoreMap& map) {
-  auto resized = resize(scores, height, width, cv::INTER_LINEAR, map);
-  cv::min(resized, 1.0, resized);  // Rounded weights can sum to more than 1.
+  map.resize(map_pixels);
+  if (resize_values(scores, {height, width}, Filter::linear, map_size, map).highest <= 1) return;
+  for (double& score : map) score = std::min(score, 1.0);  // Rounding can pass it.
 }
 
 ScoreMap center_map() {

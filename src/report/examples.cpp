@@ -6,10 +6,14 @@
 #include "overlay.hpp"
 #include "sections.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/random.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/eval/file_set.hpp"
 #include "wsol/eval/sources.hpp"
+#include "wsol/metrics/boxes.hpp"
+#include "wsol/metrics/masks.hpp"
 
 namespace wsol::report {
 namespace {
@@ -51,6 +55,7 @@ std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t
     const auto beside = run.folder / fs::path(recorded->second).filename();
     if (fs::exists(beside) && (!run.history.empty() || !fs::exists(recorded->second))) recorded->second = beside;
   }
+  if (description.contains("python")) throw InputError("the maps were scored from Python, which stores none");
   auto source = reopen_map_source(description);
   if (!source) {
     source = options.reopen_model(description, run.result->dataset);
@@ -63,6 +68,15 @@ std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t
   for (auto& map : maps) source->next().read_map(0, map);
   source.reset();  // Before `images`, which its loader reads.
   return maps;
+}
+
+/// Stored maps give the same outcome to the last count, unless they have changed.
+bool gives_outcome(const ScoreMap& map, const Split& truth, std::int64_t image, const Rule& rule,
+                   const ImageOutcome& outcome) {
+  if (rule.has_masks) return mask_evidence(map, truth.mask(image), rule) == outcome.evidence;
+  BoxFinder finder;
+  finder.read(map, rule.all_contours);
+  return finder.evidence(truth.boxes(image)) == outcome.evidence;
 }
 
 /// Adds to `notices` if the pictures are missing, which leaves a grey ground.
@@ -83,12 +97,12 @@ std::vector<Overlay> draw_overlays(const Run& run, const std::vector<std::int64_
   for (std::int64_t image = 0; image < truth.size(); ++image) {
     overlays.push_back(
         draw_overlay(pictures[image], maps[image], truth, image, run.result->rule, run.result->quality_threshold));
+    const auto& outcome = run.result->outcomes[chosen[image]];
+    overlays.back().has_changed = run.result->source.contains("scoremap_root")
+                                      ? !gives_outcome(maps[image], truth, image, run.result->rule, outcome)
+                                      : std::abs(overlays.back().iou - outcome.quality) > iou_tolerance;
   }
   return overlays;
-}
-
-bool has_changed(const Overlay& overlay, const ImageOutcome& outcome) {
-  return std::abs(overlay.iou - outcome.quality) > iou_tolerance;
 }
 
 std::string draw_figure(const Overlay& overlay, const ImageOutcome& outcome) {
@@ -96,7 +110,7 @@ std::string draw_figure(const Overlay& overlay, const ImageOutcome& outcome) {
   if (outcome.predicted_label >= 0 && outcome.predicted_label != outcome.label) {
     facts += fmt::format(", taken for {}", outcome.predicted_label);
   }
-  const auto drawn = has_changed(overlay, outcome) ? fmt::format(" when scored, {:.0f} as drawn", overlay.iou) : "";
+  const auto drawn = overlay.has_changed ? fmt::format(" when scored, {:.0f} as drawn", overlay.iou) : "";
   return fmt::format(
       "<figure class='example'><img alt='{0}' src='{1}'><figcaption><b>IoU {2:.0f}{3}</b> &middot; {4} &middot; "
       "<small>{0}</small></figcaption></figure>\n",
@@ -104,10 +118,13 @@ std::string draw_figure(const Overlay& overlay, const ImageOutcome& outcome) {
       std::floor(outcome.quality), drawn, facts);
 }
 
-void save_overlay(const Overlay& overlay, const ImageOutcome& outcome, const fs::path& path) {
-  const std::array captions{fs::path(outcome.id).filename().string(),
-                            fmt::format("IoU {:.0f}", std::floor(overlay.iou))};
-  write_file(path, contact_sheet(overlay.panels, captions, 2, ".png"));
+fs::path overlay_path(const ReportOptions& options, const char* gallery, std::int64_t place) {
+  return options.save_overlays / fmt::format("{}_{:02}.png", lowercase(gallery), place + 1);
+}
+
+std::string overlay_file(const std::array<Picture, 2>& panels, const std::string& name, double iou) {
+  const std::array captions{name, fmt::format("IoU {:.0f}", std::floor(iou))};
+  return contact_sheet(panels, captions, 2, ".png");
 }
 
 std::string explain(const Result& result) {
@@ -120,6 +137,25 @@ std::string explain(const Result& result) {
 }
 
 }  // namespace
+
+void claim_overlays(const ReportOptions& options, OutputGuard& guard) {
+  const auto folder = resolve_path(options.save_overlays);
+  if (fs::exists(folder) && !fs::is_directory(folder)) {
+    throw InputError("--save_overlays {} is a file; name a folder", options.save_overlays);
+  }
+  // An overlay is known by its name and its unusual size.
+  const Picture blank(3 * map_pixels);
+  const auto size = read_image_size(overlay_file({blank, blank}, "", 0), "an overlay");
+  const auto is_overlay = [&](const fs::path& file) {
+    check_file_size(file, max_image_bytes);
+    return read_image_size(read_file(file), file.string()) == size;
+  };
+  for (const auto* gallery : galleries) {
+    for (int place = 0; place < options.examples; ++place) {
+      guard.claim_file("--save_overlays", overlay_path(options, gallery, place), is_overlay);
+    }
+  }
+}
 
 std::string examples(const Run& run, const ReportOptions& options) {
   if (options.examples == 0) return "";
@@ -139,19 +175,21 @@ std::string examples(const Run& run, const ReportOptions& options) {
 
   std::string body;
   int changed = 0;
+  FileSet saved;
   for (std::size_t gallery = 0; gallery < galleries.size(); ++gallery) {
     std::string figures;
     for (std::int64_t place = 0; place < count; ++place) {
       const auto& overlay = overlays[(gallery * count) + place];
       const auto& outcome = result.outcomes[chosen[(gallery * count) + place]];
-      changed += int{has_changed(overlay, outcome)};
+      changed += int{overlay.has_changed};
       figures += draw_figure(overlay, outcome);
       if (options.save_overlays.empty()) continue;
-      const auto name = fmt::format("{}_{:02}.png", lowercase(galleries[gallery]), place + 1);
-      save_overlay(overlay, outcome, options.save_overlays / name);
+      const auto path = overlay_path(options, galleries[gallery], place);
+      saved.write(path, overlay_file(overlay.panels, fs::path(outcome.id).filename(), overlay.iou));
     }
     body += fmt::format("<h3>{}</h3>\n{}", galleries[gallery], html::grid(figures));
   }
+  saved.commit();
   if (!options.save_overlays.empty()) log::info("Saved {} overlays in {}", overlays.size(), options.save_overlays);
   if (changed > 0) {
     notices += html::notice(fmt::format(

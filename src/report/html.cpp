@@ -109,4 +109,8 @@ std::string page(std::string_view title, std::string_view html) {
                      report_files().at("page.js"));
 }
 
+bool is_page(std::string_view text) {
+  return text.starts_with("<!DOCTYPE html>") && text.find("<footer>Written by wsol_dist ") != std::string_view::npos;
+}
+
 }  // namespace wsol::html

@@ -32,5 +32,7 @@ std::string table(std::string_view id, const std::vector<Row>& rows, int bar_col
 
 /// A whole document, which can load nothing from outside itself.
 std::string page(std::string_view title, std::string_view html);
+/// Whether `page` wrote this text, in any release.
+bool is_page(std::string_view text);
 
 }  // namespace wsol::html

@@ -38,7 +38,8 @@ const Method* place_of(const Run& run) {
 
 std::string row_name(const Run& run) {
   const std::string known(place_of(run)->name);
-  return !known.empty() ? known : !run.method().empty() ? run.method() : run.name;
+  auto name = !known.empty() ? known : !run.method().empty() ? run.method() : run.name;
+  return run.extractor().empty() ? name : fmt::format("{} + {}", name, run.extractor());
 }
 
 /// The runs that have each key, in the order in which the keys first come.
@@ -52,14 +53,10 @@ std::vector<Runs> partition(const Runs& runs, const auto& key_of) {
 }
 
 Run score_centre(const Run& like, const ReportOptions& options) {
-  const auto& rule = like.result->rule;
-  const EvalOptions alike{.cam_curve_interval = rule.interval,
-                          .multi_contour_eval = rule.all_contours,
-                          .multi_iou_eval = rule.averages_ious,
-                          .iou_threshold_list = rule.ious,
-                          .bootstrap_resamples = options.bootstrap_resamples,
-                          .seed = static_cast<std::uint64_t>(options.seed),
-                          .threads = options.threads};
+  auto alike = options_of_rule(like.result->rule);
+  alike.bootstrap_resamples = options.bootstrap_resamples;
+  alike.seed = options.seed;
+  alike.threads = options.threads;
   return {.name = "scored for this report",
           .result = evaluate(reopen_split(like, 0, options), *open_map_source({.baseline = "center"}), alike, {})};
 }
@@ -86,7 +83,8 @@ class Builder {
                              [](auto* run) { return std::ranges::find(architectures, run->setting("architecture")); });
     for (const auto& column : partition(runs, [](const Run* run) { return run->setting("architecture"); })) {
       group.columns.push_back({column.front()->setting("architecture")});
-      const auto cam = std::ranges::find(column, "cam", &Run::method);
+      const auto is_cam = [](const Run* run) { return run->method() == "cam" && run->extractor().empty(); };
+      const auto cam = std::ranges::find_if(column, is_cam);
       for (const auto* run : column) add_cell(*run, cam == column.end() ? nullptr : *cam, group.columns.back());
     }
     if (group.columns.empty()) group.columns.emplace_back();
@@ -123,8 +121,15 @@ class Builder {
     for (const auto& note : result.notes) table_.notes.push_back(fmt::format("{}: {}", run.name, note));
 
     auto& cell = column.cells[name];
-    cell = {run.name, result.localization, result.interval, published_score(result, column.architecture, run.method())};
+    cell = {run.name, result.localization, result.interval};
+    if (run.extractor().empty()) cell.published = published_score(result, column.architecture, run.method());
+    if (run.method() == "fsl" && cell.published) table_.has_published_few_shot = true;
     if (cam == nullptr || cam == &run || run.method() == "fsl") return;
+    if (saw_other_images(result, *cam->result)) {
+      table_.notes.push_back(
+          fmt::format("{} is not compared with CAM, since the images changed between them.", run.name));
+      return;
+    }
     cell.difference = result.localization - cam->result->localization;
     if (cell.published)
       cell.published_difference = *cell.published - *published_score(result, column.architecture, "cam");

@@ -39,6 +39,7 @@ struct PaperTable {
   std::vector<std::string> rows;
   std::vector<Group> groups;
   std::vector<std::string> notes;
+  bool has_published_few_shot = false;
 };
 
 /// Of the runs that have results. Scores the centre baseline where no run is that and the lists can be found.
@@ -51,5 +52,8 @@ std::string as_markdown(const PaperTable& table);
 std::string as_csv(const PaperTable& table);
 /// A tabular that needs booktabs, then the notes as comments, for a caption.
 std::string as_latex(const PaperTable& table);
+
+/// Whether one of those three wrote this text, in any release.
+bool is_table_of_methods(std::string_view text);
 
 }  // namespace wsol::report

@@ -7,6 +7,7 @@
 #include "sections.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/flags.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
 
@@ -104,6 +105,19 @@ fs::path default_output(const std::vector<fs::path>& inputs) {
                                      : fs::path(inputs[0]).replace_extension(".report.html");
 }
 
+void check_outputs(const std::vector<fs::path>& inputs, const fs::path& output, bool is_page,
+                   const ReportOptions& options) {
+  OutputGuard guard;
+  for (const auto& input : inputs) {
+    if (!fs::is_directory(input)) guard.add_input("an input", input);
+  }
+  guard.claim_file("--output", output, [&](const fs::path& file) {
+    const auto text = read_text(file, max_json_bytes);
+    return is_page ? html::is_page(text) : is_table_of_methods(text);
+  });
+  if (!options.save_overlays.empty()) claim_overlays(options, guard);
+}
+
 }  // namespace
 
 void ReportOptions::add_flags(Flags& flags) {
@@ -134,6 +148,7 @@ fs::path write_report(const std::vector<fs::path>& inputs, const ReportOptions& 
   if (!options.save_overlays.empty() && !shows_images) {
     throw InputError("--save_overlays needs an .html report of one finished run or result, with --examples above 0");
   }
+  check_outputs(inputs, output, is_page, options);
   write_file(output, is_page ? page_of(subjects, options) : text_of(subjects, ending, options));
   return output;
 }

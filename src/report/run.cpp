@@ -1,9 +1,11 @@
 #include "run.hpp"
 
-#include <unordered_set>
+#include <fstream>
 
 #include "wsol/core/error.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/eval/evaluate.hpp"
 #include "wsol/train/run_folder.hpp"
 
 namespace wsol::report {
@@ -13,7 +15,8 @@ namespace {
 DataOptions data_options(const Run& run, const ReportOptions& options) {
   DataOptions data{.dataset_name = run.result->dataset};
   const auto choose = [&](fs::path& root, const fs::path& given, const std::string& flag) {
-    const fs::path recorded = run.setting(flag);
+    const auto& read = run.result->inputs;
+    const fs::path recorded = read.contains(flag) ? read.at(flag) : run.setting(flag);
     for (const auto& place : {run.folder / recorded, recorded}) {
       if (std::error_code unreadable; !recorded.empty() && fs::is_directory(place, unreadable)) root = place;
     }
@@ -29,6 +32,15 @@ DataOptions data_options(const Run& run, const ReportOptions& options) {
   return data;
 }
 
+/// Only the end is read, since a log has no limit.
+std::string last_line_of(const fs::path& log) {
+  constexpr std::uintmax_t longest = 16384;
+  std::string end(std::min(fs::file_size(log), longest), '\0');
+  std::ifstream(log, std::ios::binary).seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+  const auto lines = split_words(end, "\n");
+  return lines.empty() ? "" : lines.back();
+}
+
 }  // namespace
 
 std::string Run::setting(const std::string& flag) const { return settings.contains(flag) ? settings.at(flag) : ""; }
@@ -38,11 +50,20 @@ std::string Run::method() const {
   return (result && result->source.contains("pretrained") ? "pretrained " : "") + setting("wsol_method");
 }
 
+std::string Run::extractor() const {
+  const auto described = [&](const std::string& key) {
+    return result && result->source.contains(key) ? result->source.at(key) : "";
+  };
+  const auto kind = described("extractor") == "native" ? "" : described("extractor");
+  const auto layer = described("extractor_layer");
+  return kind.empty() || layer.empty() ? kind + layer : fmt::format("{} at {}", kind, layer);
+}
+
 Run read_run(const fs::path& path, std::string name) {
   const bool is_folder = fs::is_directory(path);
   Run run{.name = std::move(name), .folder = is_folder ? path : path.parent_path()};
   if (const auto metrics = path / run_files::metrics; fs::exists(metrics)) {
-    run.history = parse_history(read_text(metrics), metrics.string());
+    run.history = parse_history(read_text(metrics, max_json_bytes), metrics.string());
   }
   if (!is_folder || fs::exists(path / run_files::result)) {
     run.result = read_result(path);
@@ -55,30 +76,24 @@ Run read_run(const fs::path& path, std::string name) {
     throw InputError("{} is not a run or a sweep: it has no {}, {} or trials.json; for the runs inside it, name {}",
                      path, run_files::config, run_files::result, path / "*/");
   }
-  if (fs::exists(path / run_files::log)) {
-    const auto lines = split_words(read_file(path / run_files::log), "\n");
-    if (!lines.empty()) run.last_log_line = lines.back();
-  }
+  if (fs::is_regular_file(path / run_files::log)) run.last_log_line = last_line_of(path / run_files::log);
   return run;
 }
 
 Split reopen_split(const Run& run, int side, const ReportOptions& options) {
   const auto& result = *run.result;
-  auto split = open_split(data_options(run, options), {.name = result.split, .side = side}, {});
-  if (split.size() > result.images) {  // As after --num_val_sample_per_class.
-    std::unordered_set<std::string_view> scored;
-    for (const auto& outcome : result.outcomes) scored.insert(outcome.id);
-    std::vector<std::int64_t> images;
-    for (std::int64_t image = 0; image < split.size(); ++image) {
-      if (scored.contains(split.id(image))) images.push_back(image);
-    }
-    split = split.select(std::move(images));
-  }
-  if (split.fingerprint() != result.fingerprint) {
+  const auto split =
+      select_scored(open_split(data_options(run, options), {.name = result.split, .side = side}, {}), result);
+  if (!split) {
     throw InputError("the lists of {} {} are not those that were scored; name those with --metadata_root",
                      result.dataset, result.split);
   }
-  return split;
+  const auto images = split->image_fingerprint();
+  if (images && result.image_fingerprint && images != result.image_fingerprint) {
+    throw InputError("the images of {} {} are not those that were scored; name those with --data_root", result.dataset,
+                     result.split);
+  }
+  return *split;
 }
 
 }  // namespace wsol::report

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "wsol/core/files.hpp"
-#include "wsol/data/split.hpp"
 #include "wsol/eval/result.hpp"
 #include "wsol/report/report.hpp"
+#include "wsol/shards/split.hpp"
 #include "wsol/train/history.hpp"
 
 namespace wsol::report {
@@ -24,6 +24,8 @@ struct Run {
   std::string setting(const std::string& flag) const;
   /// --wsol_method, "center", "pretrained cam" for a network that was not trained, or nothing for others' maps.
   std::string method() const;
+  /// How the maps were taken from the network, such as "gradcam at layer3". Empty for the method's own way.
+  std::string extractor() const;
 };
 
 /// Reads a run folder or a result file.

@@ -22,12 +22,14 @@ std::string summary(const Run& run) {
                        figure(given.localization), result.rule.has_masks ? "pixel IoU" : "box accuracy"});
   }
   if (result.classification) figures.push_back({"Classification", figure(result.classification), "top-1"});
-  if (const auto paper = published_score(result, run.setting("architecture"), run.method())) {
+  const auto paper = published_score(result, run.setting("architecture"), run.method());
+  if (paper && run.extractor().empty()) {
     figures.push_back({"Published", fmt::format("{:.1f}", *paper), "Choe et al., 2020"});
   }
   auto text = fmt::format("{} {}, {} images ({}the official split)", result.dataset, result.split, result.images,
                           result.is_official ? "" : "not ");
-  for (const auto& part : {run.setting("architecture"), run.method()}) text += part.empty() ? "" : " · " + part;
+  for (const auto& part : {run.setting("architecture"), run.method(), run.extractor()})
+    text += part.empty() ? "" : " · " + part;
   auto body = html::paragraph(text) + html::headlines(figures);
   for (const auto& note : result.notes) body += html::notice(note);
   return body;
@@ -80,6 +82,7 @@ std::string run_sections(const Run& run, const ReportOptions& options) {
   body += html::section("Images", examples(run, options));
   body += html::section("Classes", classes_table(result));
   return body + html::section("Record", settings + settings_table("Source", result.source) +
+                                            settings_table("Inputs", result.inputs) +
                                             settings_table("Versions", result.versions));
 }
 
@@ -89,8 +92,9 @@ std::string runs_sections(const std::vector<Run>& runs) {
   for (const auto& run : runs) {
     const auto& result = run.result;
     if (!result) notices += why_unfinished(run);
+    const auto method = run.method() + (run.extractor().empty() ? "" : " + " + run.extractor());
     rows.push_back({run.name, result ? result->dataset + " " + result->split : run.setting("dataset_name"),
-                    run.setting("architecture"), run.method(), result ? metric_name(*result) : "",
+                    run.setting("architecture"), method, result ? metric_name(*result) : "",
                     result ? figure(result->localization) : "", result ? figure(result->classification) : ""});
   }
   return html::section("Runs", notices + html::table("runs", rows, 5)) +

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "run.hpp"
+#include "wsol/eval/outputs.hpp"
 #include "wsol/sweep/summary.hpp"
 
 /// The parts of pages, as HTML.
@@ -18,6 +19,9 @@ std::string sweep_sections(const SweepSummary& sweep);
 /// The best, the worst and random images, or why there are none. Also saves them if the options say so, and then it is
 /// an InputError to have none. Needs a result.
 std::string examples(const Run& run, const ReportOptions& options);
+
+/// Claims each file that `examples` may save.
+void claim_overlays(const ReportOptions& options, OutputGuard& guard);
 
 /// Plots of loss, localization and classification per epoch.
 std::string epoch_plots(const History& history);

@@ -12,18 +12,36 @@ namespace {
 using Cell = PaperTable::Cell;
 using Lines = std::vector<std::string>;
 
-/// A cell's figure, then what stands under it in small type. None for a null cell.
-Lines lines_of(const Cell* cell) {
+constexpr std::string_view legend =
+    "Scores are in percent, and a signed figure is the difference from CAM in its column. Brackets hold 95% "
+    "bootstrap intervals over images, paired for differences; they leave out the variation between training runs.";
+constexpr std::string_view markdown_start = "| Method |";
+constexpr std::string_view latex_start = "% Needs \\usepackage{booktabs}.\n";
+constexpr std::string_view csv_columns =
+    "dataset,split,official,metric,architecture,method,run,score,low,high,difference,difference_low,difference_high,"
+    "published,published_difference";
+
+/// A cell's figure, or one of the lines that stand under it in small type.
+struct CellLine {
+  std::string numbers;
+  std::string word;  ///< Before the numbers, with its space.
+  bool is_small = true;
+
+  std::string text() const { return word + numbers; }
+};
+
+/// None for a null cell.
+std::vector<CellLine> lines_of(const Cell* cell) {
   if (cell == nullptr) return {};
   const bool is_relative = cell->difference.has_value();
   const auto number = [&](double value) {
     return fmt::format(fmt::runtime(is_relative ? "{:+.1f}" : "{:.1f}"), value);
   };
-  Lines lines{number(cell->difference.value_or(cell->score))};
+  std::vector<CellLine> lines{{.numbers = number(cell->difference.value_or(cell->score)), .is_small = false}};
   if (const auto& interval = is_relative ? cell->difference_interval : cell->interval) {
-    lines.push_back(fmt::format("[{}, {}]", number(interval->low), number(interval->high)));
+    lines.push_back({fmt::format("[{}, {}]", number(interval->low), number(interval->high))});
   }
-  if (cell->published) lines.push_back("paper " + number(cell->published_difference.value_or(*cell->published)));
+  if (cell->published) lines.push_back({number(cell->published_difference.value_or(*cell->published)), "paper "});
   return lines;
 }
 
@@ -42,14 +60,12 @@ std::string title_of(const PaperTable::Group& group) {
 }
 
 Lines notes_of(const PaperTable& table) {
-  Lines notes{
-      "Scores are in percent, and a signed figure is the difference from CAM in its column. Brackets hold 95% "
-      "bootstrap intervals over images, paired for differences; they leave out the variation between training runs."};
+  Lines notes{std::string(legend)};
   const auto has_published = [&](const std::string& row) {
     return std::ranges::any_of(cells_of(table, row), [](const Cell* cell) { return cell && cell->published; });
   };
   if (std::ranges::any_of(table.rows, has_published)) notes.emplace_back("The paper is Choe et al., CVPR 2020.");
-  if (has_published("Few-shot")) notes.emplace_back("Few-shot training is not confirmed to be exactly the paper's.");
+  if (table.has_published_few_shot) notes.emplace_back("Few-shot training is not confirmed to be exactly the paper's.");
   Lines unofficial;
   for (const auto& group : table.groups) {
     if (!group.is_official) unofficial.push_back(title_of(group));
@@ -90,25 +106,26 @@ std::string escape_latex(std::string_view text) {
 
 std::string html_cell(const Cell* cell) {
   if (cell == nullptr) return "<td></td>";
-  const auto lines = lines_of(cell);
   const auto interval = cell->difference_interval.value_or(Interval());
   const auto* verdict = interval.low > 0 ? "better" : interval.high < 0 ? "worse" : "";
-  auto html =
-      fmt::format("<td class='{}' title='{}: {:.2f}'>{}", verdict, html::escape(cell->run), cell->score, lines[0]);
-  for (const auto& line : std::span(lines).subspan(1)) html += "<small>" + line + "</small>";
+  auto html = fmt::format("<td class='{}' title='{}: {:.2f}'>", verdict, html::escape(cell->run), cell->score);
+  for (const auto& line : lines_of(cell)) html += line.is_small ? "<small>" + line.text() + "</small>" : line.text();
   return html + "</td>";
 }
 
+std::string markdown_cell(const Cell* cell) {
+  std::string text;
+  for (const auto& line : lines_of(cell)) text += (text.empty() ? "" : " ") + line.text();
+  return text;
+}
+
 std::string latex_cell(const Cell* cell) {
-  auto lines = lines_of(cell);
-  for (auto& line : lines) {
-    const bool has_word = line.starts_with("paper ");
-    line = fmt::format("{{{}{}${}$}}", &line == lines.data() ? "" : "\\scriptsize ", has_word ? "paper " : "",
-                       line.substr(has_word ? 6 : 0));
+  if (cell == nullptr) return "";
+  Lines lines;
+  for (const auto& line : lines_of(cell)) {
+    lines.push_back(fmt::format("{{{}{}${}$}}", line.is_small ? "\\scriptsize " : "", line.word, line.numbers));
   }
-  return lines.empty()
-             ? ""
-             : fmt::format("\\begin{{tabular}}[t]{{@{{}}c@{{}}}}{}\\end{{tabular}}", fmt::join(lines, "\\\\"));
+  return fmt::format("\\begin{{tabular}}[t]{{@{{}}c@{{}}}}{}\\end{{tabular}}", fmt::join(lines, "\\\\"));
 }
 
 }  // namespace
@@ -146,7 +163,7 @@ std::string as_html(const PaperTable& table) {
 }
 
 std::string as_markdown(const PaperTable& table) {
-  std::string text = "| Method |";
+  std::string text(markdown_start);
   std::string rule = "|---|";
   for (const auto& group : table.groups) {
     for (const auto& column : group.columns) {
@@ -158,7 +175,7 @@ std::string as_markdown(const PaperTable& table) {
   text += "\n" + rule + "\n";
   for (const auto& row : table.rows) {
     text += "| " + escape_markdown(row) + " |";
-    for (const auto* cell : cells_of(table, row)) text += fmt::format(" {} |", fmt::join(lines_of(cell), " "));
+    for (const auto* cell : cells_of(table, row)) text += fmt::format(" {} |", markdown_cell(cell));
     text += '\n';
   }
   for (const auto& note : notes_of(table)) text += "\n" + escape_markdown(note) + "\n";
@@ -166,9 +183,7 @@ std::string as_markdown(const PaperTable& table) {
 }
 
 std::string as_csv(const PaperTable& table) {
-  auto text =
-      csv_line({"dataset", "split", "official", "metric", "architecture", "method", "run", "score", "low", "high",
-                "difference", "difference_low", "difference_high", "published", "published_difference"});
+  auto text = csv_line(split_words(csv_columns));
   for (const auto& group : table.groups) {
     for (const auto& column : group.columns) {
       for (const auto& row : table.rows) {
@@ -209,9 +224,9 @@ std::string as_latex(const PaperTable& table) {
     width += span;
   }
   auto text = fmt::format(
-      "% Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{l{}}}\n\\toprule\n{} \\\\\n{} \\\\\n{}\nMethod{} \\\\\n"
+      "{}\\begin{{tabular}}{{l{}}}\n\\toprule\n{} \\\\\n{} \\\\\n{}\nMethod{} \\\\\n"
       "\\midrule\n",
-      std::string(width, 'c'), titles, metrics, rules, columns);
+      latex_start, std::string(width, 'c'), titles, metrics, rules, columns);
   for (const auto& row : table.rows) {
     text += "{" + escape_latex(row) + "}";
     for (const auto* cell : cells_of(table, row)) text += " & " + latex_cell(cell);
@@ -220,6 +235,12 @@ std::string as_latex(const PaperTable& table) {
   text += "\\bottomrule\n\\end{tabular}\n";
   for (const auto& note : notes_of(table)) text += "% " + escape_latex(note) + "\n";
   return text;
+}
+
+bool is_table_of_methods(std::string_view text) {
+  const auto holds = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  return text.starts_with(csv_columns) || (text.starts_with(markdown_start) && holds(legend)) ||
+         (text.starts_with(latex_start) && holds(escape_latex(legend)));
 }
 
 }  // namespace wsol::report

@@ -53,16 +53,17 @@ TEST_F(Ranks, AllFillOneHdf5File) {
 
 TEST_F(Ranks, AFailureOnOneReachesAllAndLosesNothing) {
   const auto split = toy(40);
-  world().on_root([&] { write_file(folder / "saved/maps.h5", "earlier"); });
   const EvalOptions options{.save_scoremaps = folder / "saved/maps.h5", .threads = 2, .batch_size = 1};
   auto maps = MadeMaps::cluttered(0.8);
+  evaluate(split, maps, options, world());
+  const auto earlier = read_file(folder / "saved/maps.h5");
   maps.map_of = [](std::int64_t image) { return image == 1 ? throw InputError("a bad map") : plateau_map(); };
   EXPECT_EQ(input_error([&] { evaluate(split, maps, options, world()); }), "a bad map");
   maps = MadeMaps::cluttered(0.8);
   maps.labels_of = [](std::int64_t image) { return image == 19 ? throw InputError("a bad batch") : std::vector{0}; };
   EXPECT_EQ(input_error([&] { evaluate(split, maps, options, world()); }), "a bad batch");
   world().barrier();
-  EXPECT_EQ(read_file(folder / "saved/maps.h5"), "earlier");
+  EXPECT_TRUE(read_file(folder / "saved/maps.h5") == earlier);
   EXPECT_EQ(std::ranges::distance(fs::directory_iterator(folder / "saved")), 1);
 }
 

@@ -71,6 +71,7 @@ TEST_F(ResultFile, RefusesWhatItCannotUnderstand) {
   EXPECT_THAT(refusal("\"counts\"", "\"other\""), HasSubstr("counts"));
   EXPECT_THAT(refusal("\"cam_curve_interval\":0.001", "\"cam_curve_interval\":0.01"), HasSubstr("do not fit"));
   EXPECT_THAT(refusal("\"threshold\": 0", "\"threshold\": 7"), HasSubstr("not in [0, 1]"));
+  EXPECT_THAT(refusal("[]", std::string(100'000, '[') + std::string(100'000, ']')), HasSubstr("64"));
   EXPECT_THAT(refusal("{", ""), HasSubstr("edited.json"));
   EXPECT_THAT(input_error([&] { read_result(folder / "metadata"); }), HasSubstr("metadata/result.json"));
 }

@@ -83,7 +83,8 @@ TEST_F(StoredMaps, BadArraysAreRefusedByName) {
   EXPECT_THAT(npy_refusal(npy_bytes("<f4", "224, 224, 3", four)), HasSubstr("shape (224, 224, 3)"));
   EXPECT_THAT(npy_refusal(npy_bytes("<f4", "1, 4", four)), HasSubstr("shape (1, 4)"));
   EXPECT_THAT(npy_refusal(npy_bytes("<f4", "0, 4", four)), HasSubstr("shape (0, 4)"));
-  EXPECT_THAT(npy_refusal(npy_bytes("|O", "2, 2", four)), HasSubstr("type \"O\""));
+  EXPECT_THAT(npy_refusal(npy_bytes("|O", "2, 2", four)), AllOf(HasSubstr("pickled"), HasSubstr("array alone")));
+  EXPECT_THAT(npy_refusal(npy_bytes("<c8", "2, 2", four)), HasSubstr("type \"c8\""));
   EXPECT_THAT(npy_refusal(npy_bytes("<f4", "2, 2", four, false, 4)), HasSubstr("version 4"));
   EXPECT_THAT(npy_refusal("PK\3\4...."), HasSubstr("numpy.savez"));
   EXPECT_THAT(npy_refusal(""), HasSubstr("not a .npy file"));
@@ -122,7 +123,7 @@ TEST_F(StoredMaps, GreyPngsKeepEveryLevel) {
     EXPECT_EQ(first_map(), expected) << bits;
   }
   write_file(folder / "maps/c0/0.png", read_file(folder / "maps/c0/0.png").substr(0, 200));
-  EXPECT_THAT(input_error([&] { first_map(); }), HasSubstr("0.png is cut short"));
+  EXPECT_THAT(input_error([&] { first_map(); }), AllOf(HasSubstr("0.png"), HasSubstr("truncated")));
   std::vector<int> colours(3 * map_pixels);
   colours.back() = 1;
   write_png(folder / "maps/c0/0.png", colours, 8, 3);

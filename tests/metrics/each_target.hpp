@@ -1,24 +1,23 @@
 #pragma once
 
-#include <hwy/targets.h>
-
-#include <cstdint>
 #include <functional>
 
+#include "../../src/metrics/vector_loops.hpp"
 #include "support/support.hpp"
 
 namespace wsol::test {
 
-/// Runs `check` as if each of this processor's instruction sets in turn were its best.
+/// Runs `check` with the loops that any processor has, and with AVX2 if this one has it.
 inline void on_each_instruction_set(const std::function<void()>& check) {
-  const auto supported = hwy::SupportedTargets();
-  for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE2, HWY_NEON_WITHOUT_AES}) {
-    if ((supported & target) == 0) continue;
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  {
+    SCOPED_TRACE("portable");
+    vector_loops::allow_avx2(false);
     check();
   }
-  hwy::SetSupportedTargetsForTest(0);
+  if (vector_loops::allow_avx2(true)) {
+    SCOPED_TRACE("AVX2");
+    check();
+  }
 }
 
 }  // namespace wsol::test

@@ -10,8 +10,8 @@ namespace {
 
 using Contours = std::vector<std::vector<cv::Point>>;
 
-cv::Mat quantise(const ScoreMap& map) {
-  cv::Mat levels(map_side, map_side, CV_8U);
+cv::Mat quantise(std::span<const double> map, GridSize size = {map_side, map_side}) {
+  cv::Mat levels(size.height, size.width, CV_8U);
   std::ranges::transform(map, levels.data, [](double score) { return static_cast<std::uint8_t>(score * 255); });
   return levels;
 }
@@ -24,7 +24,7 @@ Contours contours_at(const cv::Mat& levels, int cut) {
   return contours;
 }
 
-std::vector<Box> boxes_of(const Contours& contours, bool all_contours) {
+std::vector<Box> boxes_of(const Contours& contours, bool all_contours, GridSize size = {map_side, map_side}) {
   if (contours.empty()) return {Box{}};
   std::span chosen(contours);
   if (!all_contours) {
@@ -33,7 +33,8 @@ std::vector<Box> boxes_of(const Contours& contours, bool all_contours) {
   std::vector<Box> boxes;
   for (const auto& contour : chosen) {
     const auto bounds = cv::boundingRect(contour);
-    boxes.push_back({bounds.x, bounds.y, std::min(bounds.br().x, map_side - 1), std::min(bounds.br().y, map_side - 1)});
+    boxes.push_back(
+        {bounds.x, bounds.y, std::min(bounds.br().x, size.width - 1), std::min(bounds.br().y, size.height - 1)});
   }
   return boxes;
 }
@@ -56,6 +57,10 @@ std::vector<Box> sorted(std::vector<Box> boxes) {
 }
 
 }  // namespace
+
+std::vector<Box> plain_boxes(std::span<const double> map, GridSize size, int cut, bool all_contours) {
+  return boxes_of(contours_at(quantise(map, size), cut), all_contours, size);
+}
 
 std::vector<double> plain_best_ious(const ScoreMap& map, std::span<const Box> truth, const Rule& rule) {
   const auto levels = quantise(map);

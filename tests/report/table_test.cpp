@@ -73,6 +73,48 @@ TEST_F(Report, PublishedFiguresStandOnlyBesideTheOfficialTestSplitAndMetric) {
   EXPECT_THAT(table_after([](Result& result) { result.source["pretrained"] = "TRUE"; }), has_none);
 }
 
+TEST_F(Report, ExtractorsTellRowsApart) {
+  auto result = make_run("cam", 3);
+  for (const std::string layer : {"layer3", "layer4"}) {
+    result.source["extractor"] = "gradcam";
+    result.source["extractor_layer"] = layer;
+    write_result(folder_ / (layer + ".json"), result);
+  }
+  EXPECT_THAT(report({"layer3.json", "cam", "layer4.json"}, "table.md"),
+              AllOf(HasSubstr("| CAM | " + with_interval(result)), HasSubstr("| CAM + gradcam at layer3 | +0.0"),
+                    HasSubstr("| CAM + gradcam at layer4 | +0.0")));
+}
+
+TEST_F(Report, ResultsOfChangedImagesAreNotCompared) {
+  auto cam = make_run("cam", 3);
+  auto adl = make_run("adl", 6, {{"wsol_method", "adl"}});
+  cam.image_fingerprint = 1;
+  adl.image_fingerprint = 2;
+  write_result(folder_ / "cam/result.json", cam);
+  write_result(folder_ / "adl/result.json", adl);
+  EXPECT_THAT(input_error([&] { compare(cam, adl, {}, {}); }), HasSubstr("the images of Boxes test changed"));
+  EXPECT_THAT(report({"cam", "adl"}, "table.md"),
+              AllOf(HasSubstr("| ADL | " + with_interval(adl)), HasSubstr("adl is not compared with CAM")));
+  EXPECT_THAT(report({"adl"}), HasSubstr("the images of Boxes test are not those that were scored"));
+}
+
+TEST_F(Report, ReplacesOnlyItsOwnOutputs) {
+  make_run("run", 4);
+  for (const auto* output : {"a.html", "a.md", "a.csv", "a.tex"}) {
+    const auto first = report({"run"}, output);
+    EXPECT_EQ(report({"run"}, output), first);
+    write_file(folder_ / output, "| Method | mine |\n");
+    EXPECT_THAT(input_error([&] { report({"run"}, output); }), HasSubstr("did not write"));
+    EXPECT_EQ(read_file(folder_ / output), "| Method | mine |\n");
+  }
+  EXPECT_THAT(input_error([&] { report({"run"}, "run/../run/result.images.csv"); }), HasSubstr("would overwrite"));
+  options_.save_overlays = folder_ / "overlays";
+  report({"run"});
+  report({"run"});
+  write_file(folder_ / "overlays/worst_01.png", "mine");
+  EXPECT_THAT(input_error([&] { report({"run"}); }), HasSubstr("worst_01.png"));
+}
+
 TEST_F(Report, NamesStayTextInEveryForm) {
   make_run(hostile, 3, {{"wsol_method", ""}});
   EXPECT_THAT(report({hostile}, "table.csv"), HasSubstr(R"(,"'=<u id='x'>""a""&amp;|_%$#{\}^~",)"));

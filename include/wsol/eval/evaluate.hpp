@@ -42,9 +42,20 @@ struct EvalOptions {
   int batch_size = 32;     ///< Ranks take whole batches, so an image's batch never depends on the rank count.
 };
 
+/// The default options, but for those that give this rule.
+EvalOptions options_of_rule(const Rule& rule);
+
 /// A command line's flags, in which --box_v2_metric, if it is there, has set the two flags that it stands for. Not for
 /// config files, which hold all three.
 Settings expand_box_v2_metric(Settings command_line);
+
+/// Throws the InputError that `evaluate` would if saving the split's maps at this EvalOptions::scoremap_path would
+/// replace anything but maps that it saved itself. For a long job to call at its start.
+void check_scoremap_output(const std::filesystem::path& path, const Split& split);
+
+/// The images of `split` that the result is of, which are fewer after --num_val_sample_per_class. None if their lists
+/// or masks are no longer those that were scored.
+std::optional<Split> select_scored(const Split& split, const Result& result);
 
 /// Scores the source's map of every image of the split. The result is complete on every rank, and the same for any
 /// number of ranks and threads. The source's `begin` and `next` are called from the calling thread, while other

@@ -17,13 +17,15 @@ class Flags;
 struct SourceOptions {
   std::filesystem::path scoremap_root;  ///< A folder of .npy or .png files, or one HDF5 file.
   std::string baseline;                 ///< "center".
-  std::string normalize;                ///< "minmax" or "max"; empty takes stored maps as they are.
+  std::string normalize;                ///< One of normalization_names; empty takes stored maps as they are.
   std::filesystem::path predictions;    ///< A CSV of ids and ranked labels.
+  double ivr_percentile = default_ivr_percentile;
 
   /// Binds a flag to each field.
   void add_flags(Flags& flags);
   bool names_a_source() const { return !scoremap_root.empty() || !baseline.empty(); }
-  std::optional<Normalization> normalization() const;
+  std::optional<Normalization> normalization() const { return parse_normalization(normalize); }
+  MapOptions map_options() const { return {normalization(), ivr_percentile}; }
 };
 
 /// Throws an InputError unless the options name exactly one source. Files are first read by `check` or `begin`.

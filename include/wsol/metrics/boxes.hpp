@@ -16,6 +16,11 @@ inline int cut_at(double threshold, int peak) { return static_cast<int>(threshol
 /// With inclusive corners.
 double iou(const Box& a, const Box& b);
 
+struct ContourBox {
+  Box box;
+  bool is_hole = false;
+};
+
 /// The boxes that cv::findContours would lead to at every cut of a map, found in one pass. It keeps its buffers from
 /// map to map, so a thread should keep one.
 class BoxFinder {
@@ -24,11 +29,13 @@ class BoxFinder {
   ~BoxFinder();
 
   /// Without `all_contours`, each cut has only the box of its largest contour. Throws if a score is outside [0, 1].
-  void read(const ScoreMap& map, bool all_contours);
+  void read(std::span<const double> map, bool all_contours);
 
   int peak() const;
   /// The candidates at a cut, in no particular order. An empty foreground has the box (0, 0, 0, 0).
   std::vector<Box> boxes(int cut) const;
+  /// Replaces `found` with the same, for a cut below peak().
+  void find_contours(int cut, std::vector<ContourBox>& found) const;
   /// For each cut from 0 to peak(), the best IoU of any candidate with any true box.
   std::vector<double> best_ious(std::span<const Box> truth) const;
   Evidence evidence(std::span<const Box> truth) const;

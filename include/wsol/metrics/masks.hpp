@@ -14,7 +14,7 @@ namespace wsol {
 inline int bin_count(const Rule& rule) { return rule.threshold_count() + 2; }
 
 /// Throws if a score is outside [0, 1].
-Evidence mask_evidence(const ScoreMap& map, const TruthMask& truth, const Rule& rule);
+Evidence mask_evidence(std::span<const double> map, std::span<const std::uint8_t> truth, const Rule& rule);
 
 /// The pixels that are taken for foreground at each bin's lower edge.
 class PixelCurve {

@@ -8,6 +8,8 @@ namespace wsol {
 
 /// Everything that decides how a map is scored.
 struct Rule {
+  static constexpr double finest_interval = 1e-5;
+
   bool has_masks = false;                ///< PxAP, for which only `interval` matters.
   double interval = 0.001;               ///< Between thresholds.
   bool all_contours = true;              ///< Otherwise only the largest contour's box is a candidate.
@@ -18,8 +20,12 @@ struct Rule {
   std::string name() const;
   /// The IoUs whose accuracies the headline averages.
   std::vector<int> headline_ious() const { return averages_ious ? ious : std::vector{50}; }
+  /// `ious`, and the headline's.
+  std::vector<int> counted_ious() const;
   int threshold_count() const;
   double threshold(int index) const { return index * interval; }
+  /// Throws an InputError, which names the flag, unless maps can be scored by this rule.
+  void check() const;
 
   bool operator==(const Rule&) const = default;
 };

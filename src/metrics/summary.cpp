@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "wsol/core/error.hpp"
+#include "wsol/metrics/tally.hpp"
 
 namespace wsol {
 namespace {
@@ -14,8 +15,6 @@ using Images = std::vector<const ImageOutcome*>;
 
 constexpr const char* pixel_iou_name = "pIoU";
 constexpr const char* known_label_name = "GT-known Loc";
-
-std::string accuracy_name(int iou) { return fmt::format("MaxBoxAcc@{}", iou); }
 
 double percent(std::int64_t part, std::int64_t whole) {
   return static_cast<double>(part) * 100 / static_cast<double>(whole);
@@ -77,17 +76,10 @@ struct Measure {
   }
 };
 
-/// The rule's IoUs, and the headline's.
-std::vector<int> counted_ious(const Rule& rule) {
-  auto ious = rule.ious;
-  if (!rule.averages_ious && std::ranges::count(ious, 50) == 0) ious.push_back(50);
-  return ious;
-}
-
 std::vector<Measure> measures_of(const Rule& rule, int ranks_known) {
   if (rule.has_masks) return {{pixel_iou_name}};
   std::vector<Measure> measures;
-  for (const int iou : counted_ious(rule)) measures.push_back({accuracy_name(iou), iou});
+  for (const int iou : rule.counted_ious()) measures.push_back({accuracy_name(iou), iou});
   measures.push_back({known_label_name});
   for (const int rank : {1, 5}) {
     if (rank <= ranks_known) measures.push_back({fmt::format("Top-{} Loc", rank), 50, rank});
@@ -138,12 +130,36 @@ void rate_images(Result& result) {
   }
 }
 
+void note_origin_of_thresholds(const Result& origin, Result& result) {
+  auto& notes = result.notes;
+  if (origin.fingerprint == result.fingerprint) notes.emplace_back("--thresholds_from is of these same images");
+  if (origin.dataset != result.dataset) notes.push_back("--thresholds_from is a result on " + origin.dataset);
+  auto sources = result.source;
+  sources.insert(origin.source.begin(), origin.source.end());
+  // Each split may have these files of its own.
+  sources.erase("scoremap_root");
+  sources.erase("predictions");
+  for (const auto& entry : sources) {
+    const auto& name = entry.first;
+    const auto value = [&](const Result& of) { return of.source.contains(name) ? of.source.at(name) : "none"; };
+    if (value(origin) == value(result)) continue;
+    notes.push_back(
+        fmt::format("--thresholds_from is of other maps: its {} is {}, not {}", name, value(origin), value(result)));
+  }
+}
+
 }  // namespace
 
-void check_given_thresholds(const EvalOptions& options, const Rule& rule) {
-  if (rule.has_masks && options.fixed_threshold) bin_at(*options.fixed_threshold, rule);
-  if (!options.thresholds_from) return;
-  const auto& other = *options.thresholds_from;
+std::string accuracy_name(int iou) { return fmt::format("MaxBoxAcc@{}", iou); }
+
+void ScoreOptions::check(const Rule& rule) const {
+  if (fixed_threshold && !(*fixed_threshold >= 0 && *fixed_threshold <= 1)) {
+    throw InputError("--fixed_threshold is {}; expected a number from 0 to 1", *fixed_threshold);
+  }
+  if (rule.has_masks && fixed_threshold) bin_at(*fixed_threshold, rule);
+  if (bootstrap.resamples != 0) bootstrap.check();
+  if (thresholds_from == nullptr) return;
+  const auto& other = *thresholds_from;
   if (other.rule.has_masks != rule.has_masks || other.rule.all_contours != rule.all_contours) {
     throw InputError("--thresholds_from is a result of {}, but this is {}; score both alike", other.metric,
                      rule.name());
@@ -157,23 +173,30 @@ void check_given_thresholds(const EvalOptions& options, const Rule& rule) {
   }
 }
 
-void summarise(const Tally& tally, int ranks_known, const EvalOptions& options, Result& result) {
+void summarise(int ranks_known, const ScoreOptions& options, Result& result) {
   const auto& rule = result.rule;
+  Images images;
+  for (const auto& image : result.outcomes) images.push_back(&image);
+  const auto tally = tally_of(images, rule);
   const auto localization = tally.localization();
   if (!localization) throw InputError("{} {} has no foreground pixel, so it has no PxAP", result.dataset, result.split);
   result.localization = *localization;
   if (rule.has_masks) {
+    if (std::ranges::max(tally.background()) == 0) {
+      throw InputError(
+          "{} {} has no background pixel, so any map would have a PxAP of 100; if the masks' background is not 0, name "
+          "the foreground's values with --mask_foreground",
+          result.dataset, result.split);
+    }
     result.counts["foreground"].assign(tally.foreground().begin(), tally.foreground().end());
     result.counts["background"].assign(tally.background().begin(), tally.background().end());
   } else {
-    for (const int iou : counted_ious(rule)) result.counts[std::to_string(iou)] = tally.correct(iou);
+    for (const int iou : rule.counted_ious()) result.counts[std::to_string(iou)] = tally.correct(iou);
   }
   if (ranks_known > 0) {
     result.classification = percent(std::ranges::count(result.outcomes, 1, &ImageOutcome::label_rank), result.images);
   }
 
-  Images images;
-  for (const auto& image : result.outcomes) images.push_back(&image);
   const auto measures = measures_of(rule, ranks_known);
   for (const auto& measure : measures) result.scores.push_back(measure.best(tally, images, rule));
   if (options.fixed_threshold) {
@@ -181,19 +204,12 @@ void summarise(const Tally& tally, int ranks_known, const EvalOptions& options, 
     for (auto& score : fixed) score.threshold = options.fixed_threshold;
     result.at_thresholds.push_back(score_at("fixed", fixed, measures, images, rule));
   }
-  if (const auto& other = options.thresholds_from) {
+  if (const auto* other = options.thresholds_from) {
     result.at_thresholds.push_back(score_at(other->split, other->scores, measures, images, rule));
-    if (other->fingerprint == result.fingerprint)
-      result.notes.emplace_back("--thresholds_from is of these same images");
-    if (other->dataset != result.dataset) result.notes.push_back("--thresholds_from is a result on " + other->dataset);
+    note_origin_of_thresholds(*other, result);
   }
   score_classes(images, measures, result);
   rate_images(result);
-}
-
-const Score* Result::find_score(const std::string& name) const {
-  const auto found = std::ranges::find(scores, name, &Score::name);
-  return found == scores.end() ? nullptr : &*found;
 }
 
 }  // namespace wsol

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "wsol/core/text.hpp"
-#include "wsol/eval/compare.hpp"
-#include "wsol/eval/result.hpp"
+#include "wsol/metrics/compare.hpp"
 
 namespace wsol {
 namespace {

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wsol/core/settings.hpp"
+#include "wsol/metrics/rule.hpp"
+
+namespace wsol {
+
+/// "MaxBoxAcc@30" and so on, "GT-known Loc", "Top-1 Loc", "Top-5 Loc", "pIoU" or "mPxAP". All scores are percentages.
+struct Score {
+  std::string name;
+  double value = 0;
+  std::optional<double> threshold;  ///< Of the score map, where the score has one.
+};
+
+/// Scores at thresholds that were not chosen on this split.
+struct ScoresAtThresholds {
+  std::string origin;       ///< "fixed", or the name of the split on which they were best.
+  double localization = 0;  ///< Box accuracy averaged as the headline is, or pixel IoU.
+  std::vector<Score> scores;
+};
+
+/// A 95% bootstrap interval over images.
+struct Interval {
+  double low = 0;
+  double high = 0;
+  int resamples = 0;
+  std::uint64_t seed = 0;
+};
+
+struct ClassScore {
+  int label = 0;
+  std::int64_t images = 0;
+  /// The headline metric of this class's images alone. None for masks without a foreground pixel.
+  std::optional<double> localization;
+  /// Box accuracy or pixel IoU at the thresholds that are best for the whole split.
+  double at_split_thresholds = 0;
+};
+
+struct ImageOutcome {
+  std::string id;
+  int label = 0;
+  int predicted_label = -1;  ///< The likeliest, or -1 if the source predicts none.
+  int label_rank = 0;        ///< The label's place among the predictions, 1 to 5; 0 if it has none.
+  /// In percent: the best box's IoU at `Result::quality_threshold`, rounded down, or the image's own pixel IoU there.
+  double quality = 0;
+  Evidence evidence;
+};
+
+struct Result {
+  std::string dataset;
+  std::string split;
+  std::int64_t images = 0;
+  bool is_official = false;
+  std::uint64_t fingerprint = 0;  ///< Split::fingerprint().
+
+  std::string metric;  ///< rule.name(): "MaxBoxAccV2", "MaxBoxAcc", "PxAP" or a variant.
+  Rule rule;
+  double localization = 0;
+  std::optional<Interval> interval;
+  std::optional<double> classification;  ///< Top-1 accuracy, if the source predicts labels.
+  std::vector<Score> scores;
+  std::vector<ScoresAtThresholds> at_thresholds;
+  /// For boxes, each IoU's ("30") correct images per threshold. For masks, the "foreground" and "background"
+  /// histograms, lowest bin first.
+  std::map<std::string, std::vector<std::int64_t>> counts;
+  std::vector<ClassScore> classes;  ///< Those that have images, by label.
+
+  double quality_threshold = 0;        ///< The best threshold of GT-known Loc or of pIoU.
+  std::vector<ImageOutcome> outcomes;  ///< In list order. Empty if a result was read without its outcomes file.
+
+  std::vector<std::string> notes;  ///< What a reader of the figures should know, such as that maps were resized.
+  Settings source;                 ///< MapSource::description().
+  Settings settings;               ///< The caller's to fill.
+  std::map<std::string, std::string> versions;
+  /// Of the images' contents, where the maps were made from them. None in results of the first release.
+  std::optional<std::uint64_t> image_fingerprint;
+  Settings inputs;  ///< Where the lists, masks and images were really read.
+
+  /// The score of that name, or null.
+  const Score* find_score(const std::string& name) const;
+};
+
+/// The name of the score of box accuracy at an IoU, given in percent.
+std::string accuracy_name(int iou);
+
+/// Whether scoring by this rule could have given evidence of this length.
+bool fits_rule(const Evidence& evidence, const Rule& rule);
+
+/// How the bytes of pack_outcomes start.
+inline constexpr std::string_view packed_outcomes_signature = "wsol_dist outcomes\n";
+/// Outcomes as versioned bytes with a checksum, for where there is no HDF5. InputErrors name `origin`.
+std::string pack_outcomes(const std::vector<ImageOutcome>& outcomes);
+std::vector<ImageOutcome> unpack_outcomes(std::string_view bytes, const std::string& origin);
+
+/// The closing table, without a final newline.
+std::string format_result(const Result& result);
+
+}  // namespace wsol
