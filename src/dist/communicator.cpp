@@ -6,6 +6,7 @@
 
 #include "group.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/core/out_of_memory.hpp"
 
 namespace wsol {
 namespace {
@@ -106,16 +107,20 @@ std::vector<std::string> Communicator::all_gather(std::string_view bytes) const 
 }
 
 void Communicator::together(const std::function<void()>& work) const {
-  std::string failure;  // The status as one byte, then the message.
+  std::string failure;  // The status as one byte, whether memory ran out as another, then the message.
   try {
     work();
   } catch (const std::exception& exception) {
     const auto error = describe(exception);
-    failure = static_cast<char>(error.status()) + std::string(error.what());
+    failure =
+        std::string{static_cast<char>(error.status()), static_cast<char>(is_out_of_memory(exception))} + error.what();
   }
   if (!any(!failure.empty())) return;
   for (const auto& reported : all_gather(failure)) {
-    if (!reported.empty()) rethrow(Error(static_cast<Status>(reported.front()), reported.substr(1)));
+    if (reported.empty()) continue;
+    const auto message = reported.substr(2);
+    if (reported[1] != 0) throw OutOfMemory(message);
+    rethrow(Error(static_cast<Status>(reported[0]), message));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "wsol/dist/device.hpp"
 
 #include <ATen/Parallel.h>
-#include <ATen/cpu/Utils.h>
 #include <malloc.h>
 
 #include <cstdlib>
@@ -13,27 +12,33 @@
 #include "wsol/core/text.hpp"
 #include "wsol/dist/gpu_assignment.hpp"
 #include "wsol/dist/job.hpp"
+#include "wsol/dist/precision.hpp"
 
 namespace wsol {
 namespace {
 
-int take_gpu(const std::vector<std::string>& own_gpus, const Communicator& world) {
+int take_gpu(const std::vector<std::string>& own_gpus, bool may_share, const Communicator& world) {
   const auto node = world.split_by_node();
   std::vector<std::vector<std::string>> visible;
   for (const auto& list : node.all_gather(fmt::format("{}", fmt::join(own_gpus, " ")))) {
     visible.push_back(split_words(list));
   }
   auto gpu = assign_gpus(visible)[node.rank()];
+  const bool shares = may_share && world.any(!gpu);
   world.together([&] {
     if (own_gpus.empty()) throw InputError("rank {} {}; or use --device cpu", world.rank(), cuda::why_absent());
-    if (std::getenv("WSOL_SHARE_GPU") != nullptr) {
+    if (shares) {
       // NCCL lets two ranks use one GPU only if it believes that they are on different hosts.
       ::setenv("NCCL_HOSTID", fmt::format("rank-{}", world.rank()).c_str(), 1);
-      gpu = gpu.value_or(0);
+      if (node.size() == world.size()) ::setenv("NCCL_SOCKET_IFNAME", "lo", /*replace=*/0);
+      gpu = gpu.value_or(node.rank() % static_cast<int>(own_gpus.size()));
+      log::warn("there are more ranks than GPUs, so ranks share them and speeds mean little");
     }
     if (!gpu) {
-      throw InputError("a node has {} ranks but too few GPUs (rank {} sees {}, all taken); start one rank for each GPU",
-                       node.size(), world.rank(), own_gpus.size());
+      throw InputError(
+          "a node has {} ranks but too few GPUs (rank {} sees {}, all taken); start one rank for each GPU, "
+          "or set WSOL_SHARE_GPU=1 for a test",
+          node.size(), world.rank(), own_gpus.size());
     }
     cuda::activate(*gpu);
   });
@@ -48,15 +53,19 @@ void keep_freed_memory() {
 
 }  // namespace
 
-Device choose_device(const std::string& request, const Communicator& world) {
+Device choose_device(const std::string& request, const Communicator& world, bool may_share_gpus) {
   const auto gpus = request == "cpu" ? std::vector<std::string>() : cuda::visible_gpus();
   Device device;
-  if (world.any(request == "cuda" || !gpus.empty())) device.gpu = take_gpu(gpus, world);
-  device.has_native_bf16 = !world.any(!(device.gpu ? cuda::has_native_bf16() : at::cpu::is_avx512_bf16_supported()));
+  if (world.any(request == "cuda" || !gpus.empty())) {
+    device.gpu = take_gpu(gpus, world.any(may_share_gpus || std::getenv("WSOL_SHARE_GPU") != nullptr), world);
+  }
+  device.has_native_bf16 =
+      !world.any(!(device.gpu ? cuda::has_native_bf16() : __builtin_cpu_supports("avx512bf16") != 0));
 
   // With a GPU the cores are left to the loader.
   if (std::getenv("OMP_NUM_THREADS") == nullptr) at::set_num_threads(device.gpu ? 1 : cores_of_rank());
   keep_freed_memory();
+  allow_tf32(false);  // LibTorch starts with it on for convolutions, and fp32 must mean fp32.
   log::info("Device: {}{}; ranks: {}; cores of rank 0: {}", device.name(), request == "auto" ? " (chosen by auto)" : "",
             world.size(), cores_of_rank());
   if (world.any(binding_wastes_cores())) {

@@ -1,8 +1,8 @@
 #include "wsol/dist/gradient_reducer.hpp"
 
 #include <numeric>
-#include <torch/csrc/distributed/c10d/reducer.hpp>
 
+#include "libtorch_versions.hpp"
 #include "tensor_backend.hpp"
 
 namespace wsol {
@@ -12,18 +12,14 @@ GradientReducer::GradientReducer(std::vector<at::Tensor> parameters, TensorGroup
   if (group_.size() == 1) return;
   std::vector<std::size_t> all(parameters_.size());
   std::iota(all.begin(), all.end(), 0);
-  reducer_ = std::make_unique<c10d::Reducer>(
-      parameters_, std::vector<std::vector<std::size_t>>{all}, group_.backend()->process_group,
-      /*expect_sparse_gradients=*/std::vector<bool>(), c10d::kDefaultBucketBytesCap, /*find_unused_parameters=*/false,
-      /*gradient_as_bucket_view=*/true, std::unordered_map<std::size_t, std::string>(), c10d::kDefaultFirstBucketBytes,
-      /*skip_all_reduce_unused_params=*/false, /*use_python_reducer=*/false);
+  reducer_ = libtorch::make_reducer(parameters_, {all}, group_.backend()->gradients);
 
   // The Reducer lays out its buckets after watching one backward pass, and the layout decides the order of additions.
   // Showing it a made-up pass fixes the layout before the first real step, so a resumed run rounds like the original.
   auto total = parameters_.front().new_zeros({});
   for (const auto& parameter : parameters_) total = total + parameter.sum();
   backward(total);
-  reducer_->rebuild_buckets();
+  group_.backend()->run([&] { reducer_->rebuild_buckets(); });
 }
 
 GradientReducer::~GradientReducer() {
@@ -32,11 +28,15 @@ GradientReducer::~GradientReducer() {
 
 void GradientReducer::backward(const at::Tensor& loss) {
   for (auto& parameter : parameters_) parameter.mutable_grad().reset();
-  if (reducer_) {
+  if (!reducer_) {
+    loss.backward();
+    return;
+  }
+  group_.backend()->run([&] {
     reducer_->prepare_for_forward();
     reducer_->prepare_for_backward({loss});
-  }
-  (loss * group_.size()).backward();  // The Reducer averages.
+    (loss * group_.size()).backward();  // The Reducer averages.
+  });
 }
 
 }  // namespace wsol

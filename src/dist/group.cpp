@@ -12,13 +12,14 @@ namespace {
 
 constexpr int farewell_tag = 0;
 
-bool has_farewell(MPI_Comm group, int from) {
-  int has_arrived = 0;
-  MPI_Iprobe(from, farewell_tag, group, &has_arrived, MPI_STATUS_IGNORE);
-  return has_arrived != 0;
-}
-
 void nap() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
+
+void await_farewell(const Communicator::Group& group, int from) {
+  while (!group.has_message(farewell_tag, from)) {
+    roll_call::answer_if_called();
+    nap();
+  }
+}
 
 }  // namespace
 
@@ -38,6 +39,12 @@ std::vector<int> Communicator::Group::world_ranks() const {
   return translated;
 }
 
+bool Communicator::Group::has_message(int tag, int from) const {
+  int has_arrived = 0;
+  MPI_Iprobe(from, tag, handle, &has_arrived, MPI_STATUS_IGNORE);
+  return has_arrived != 0;
+}
+
 std::string Communicator::Group::exchange_farewells(std::string reason) const {
   constexpr int length = 512;
   int size = 0;
@@ -49,7 +56,7 @@ std::string Communicator::Group::exchange_farewells(std::string reason) const {
   }
   std::string first;
   for (int rank = 0; rank < size; ++rank) {
-    for (; !has_farewell(handle, rank); nap()) roll_call::answer_if_called();
+    await_farewell(*this, rank);
     std::string received(length, '\0');
     MPI_Recv(received.data(), length, MPI_CHAR, rank, farewell_tag, handle, MPI_STATUS_IGNORE);
     if (first.empty()) first = received.substr(0, received.find('\0'));
@@ -58,27 +65,40 @@ std::string Communicator::Group::exchange_farewells(std::string reason) const {
   return first;
 }
 
+std::string Communicator::Group::answer_farewell() const {
+  await_farewell(*this, MPI_ANY_SOURCE);
+  return exchange_farewells("");
+}
+
 void Communicator::Group::wait(MPI_Request& request, double timeout_seconds) {
   // Short waits spin for latency. Long ones sleep, to leave the core to the ranks and threads that have work.
   constexpr double spin_seconds = 0.02;
   const Stopwatch waiting;
-  for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
+  const auto is_done = [&] {
+    int has_completed = 0;
+    MPI_Test(&request, &has_completed, MPI_STATUS_IGNORE);
+    return has_completed != 0;
+  };
+  while (!is_done()) {
     if (waiting.seconds() < spin_seconds) {
       std::this_thread::yield();
       continue;
     }
     roll_call::answer_if_called();
-    if (has_farewell(handle, MPI_ANY_SOURCE)) {
+    if (has_message(farewell_tag)) {
       const auto reason = exchange_farewells("");
       // MPI cannot cancel a collective. Let what the members have sent arrive while the buffers still exist; nothing
       // can follow it.
-      for (const Stopwatch settling; settling.seconds() < 1;) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+      const Stopwatch settling;
+      while (settling.seconds() < 1) is_done();
       throw Abandoned("{}", reason);
     }
     if (timeout_seconds > 0 && waiting.seconds() > timeout_seconds) roll_call::time_out(world_ranks(), timeout_seconds);
     // A large message moves only while MPI is being called, so each nap is followed by a burst of calls.
     nap();
-    for (int call = 0; call < 64 && is_done == 0; ++call) MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    for (int call = 0; call < 64; ++call) {
+      if (is_done()) break;
+    }
   }
   seconds_waited += waiting.seconds();
 }

@@ -20,11 +20,18 @@ struct Communicator::Group {
   std::vector<int> world_ranks() const;
   /// Waits for a non-blocking call, answering a roll call if one starts and starting one after `timeout_seconds`.
   void wait(MPI_Request& request, double timeout_seconds);
+  /// A tag for messages that no earlier call gave.
+  int take_tag() { return ++last_tag; }
+  /// Whether such a message has arrived and not yet been received.
+  bool has_message(int tag, int from = MPI_ANY_SOURCE) const;
+  /// Waits for some member's farewell, answering a roll call if one starts, then exchanges farewells.
+  std::string answer_farewell() const;
   /// Sends `reason`, which may be empty, to every member and waits for each one's. Returns the first that is not empty.
   std::string exchange_farewells(std::string reason) const;
 
   MPI_Comm handle;
   double seconds_waited = 0;
+  int last_tag = 0;  ///< Farewells have 0.
 };
 
 }  // namespace wsol

@@ -1,5 +1,6 @@
 #include "mpi_backend.hpp"
 
+#include "all_to_all.hpp"
 #include "wsol/core/error.hpp"
 
 namespace wsol {
@@ -51,6 +52,24 @@ class MpiBackend : public c10d::Backend {
       group_.broadcast(memory_of<std::byte>(tensor), static_cast<int>(options.rootRank));
     }
     return completed(tensors);
+  }
+
+  c10::intrusive_ptr<c10d::Work> _allgather_base(at::Tensor& all, at::Tensor& own,
+                                                 const c10d::AllgatherOptions& /*options*/) override {
+    const auto bytes = memory_of<char>(own);
+    auto* next = memory_of<char>(all).data();
+    for (const auto& part : group_.all_gather({bytes.data(), bytes.size()})) next = std::ranges::copy(part, next).out;
+    return completed({all});
+  }
+
+  c10::intrusive_ptr<c10d::Work> alltoall_base(at::Tensor& received, at::Tensor& sent,
+                                               std::vector<std::int64_t>& received_counts,
+                                               std::vector<std::int64_t>& sent_counts,
+                                               const c10d::AllToAllOptions& /*options*/) override {
+    const auto row_bytes = c10::multiply_integers(sent.sizes().slice(1)) * sent.element_size();
+    all_to_all(group_, {sent.data_ptr(), {sent_counts.begin(), sent_counts.end()}},
+               {received.data_ptr(), {received_counts.begin(), received_counts.end()}}, row_bytes);
+    return completed({received});
   }
 
  private:

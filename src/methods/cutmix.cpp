@@ -25,13 +25,12 @@ MixedBatch cut_and_mix(const Inputs& inputs, double beta, double probability, co
     return images.slice(2, std::max<std::int64_t>(row - reach, 0), row + reach)
         .slice(3, std::max<std::int64_t>(column - reach, 0), column + reach);
   };
-  const auto order = at::tensor(random.permutation(pass.batch_size));
-  const auto partners = upload(order.narrow(0, pass.first_position, inputs.labels.size(0)), inputs.labels.device());
+  const auto partners = random.permutation(pass.batch_size);
 
   const auto images = inputs.images.clone();
   const auto box = box_of(images);
-  box.copy_(pass.whole_batch(box).index_select(0, partners));
-  return {images, pass.whole_batch(inputs.labels).index_select(0, partners),
+  if (reach > 0) box.copy_(pass.take_rows(box, partners));
+  return {images, pass.take_rows(inputs.labels, partners),
           1 - (static_cast<double>(box.size(2) * box.size(3)) / static_cast<double>(side * side))};
 }
 

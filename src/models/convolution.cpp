@@ -1,8 +1,8 @@
 #include <ATen/ATen.h>
-#include <ATen/core/dispatch/Dispatcher.h>
 
-#include "batch_norm.hpp"
+#include "wsol/models/batch_norm.hpp"
 #include "wsol/models/layers.hpp"
+#include "wsol/models/probe.hpp"
 
 namespace wsol {
 namespace {
@@ -18,7 +18,9 @@ at::Tensor make_kernel(const Scope& scope, const ConvShape& shape) {
 
 at::Tensor convolve(const at::Tensor& input, const at::Tensor& kernel, const at::Tensor& bias, const ConvShape& shape) {
   const auto type = input.scalar_type();
-  return at::conv2d(input, kernel.to(type), bias.defined() ? bias.to(type) : bias, shape.stride, padding_of(shape));
+  return probe_output("convolution",
+                      at::conv2d(probe_input("convolution", input), kernel.to(type),
+                                 bias.defined() ? bias.to(type) : bias, shape.stride, padding_of(shape)));
 }
 
 }  // namespace
@@ -48,15 +50,14 @@ ConvNorm::ConvNorm(const Scope& conv_scope, const Scope& norm_scope, const ConvS
 at::Tensor ConvNorm::operator()(const at::Tensor& input, const Pass& pass, const at::Tensor& residual) const {
   at::Tensor output;
   if (pass.is_training) {
-    output =
-        batch_norm(convolve(input, kernel_, {}, shape_), {scale_, shift_, running_mean_, running_variance_, epsilon_},
-                   pass.syncs_batch_norm ? pass.group : TensorGroup());
+    output = probe_output("batch norm", batch_norm(convolve(input, kernel_, {}, shape_),
+                                                   {scale_, shift_, running_mean_, running_variance_, epsilon_}, pass));
   } else {
     // Fixed statistics make batch norm linear, so it folds into the convolution.
     const auto factor = scale_ * (running_variance_ + epsilon_).rsqrt();
     output = convolve(input, kernel_ * factor.view({-1, 1, 1, 1}), shift_ - running_mean_ * factor, shape_);
   }
-  if (residual.defined()) output.add_(residual);
+  if (residual.defined()) output = probe_output("residual sum", output.add_(residual));
   return has_relu_ ? output.relu_() : output;
 }
 

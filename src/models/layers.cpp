@@ -4,16 +4,24 @@
 
 #include <algorithm>
 
+#include "wsol/models/probe.hpp"
+
 namespace wsol {
 
 Layer max_pool(std::int64_t kernel, std::int64_t stride, std::int64_t padding, bool rounds_up) {
   return [=](const at::Tensor& input, const Pass&) {
-    return at::max_pool2d(input, kernel, stride, padding, 1, rounds_up);
+    return probe_output("max pool",
+                        at::max_pool2d(probe_input("max pool", input), kernel, stride, padding, 1, rounds_up));
   };
 }
 
 Layer average_pool() {
-  return [](const at::Tensor& input, const Pass&) { return at::avg_pool2d(input, 3, 1, 1); };
+  return [](const at::Tensor& input, const Pass&) {
+    // Padded here, because on CUDA the pool's own padding gives wrong gradients for channels-last input in PyTorch 2.10
+    // and 2.11 at least (pytorch/pytorch#188344).
+    return probe_output("average pool",
+                        at::avg_pool2d(at::constant_pad_nd(probe_input("average pool", input), {1, 1, 1, 1}), 3, 1, 0));
+  };
 }
 
 Layer dropout(std::string name) {

@@ -6,10 +6,8 @@
 
 namespace wsol {
 
-Share share_of(std::int64_t batch_size, int rank, int ranks) {
-  const auto least = batch_size / ranks;
-  const auto extra = batch_size % ranks;
-  return {(least * rank) + std::min<std::int64_t>(rank, extra), least + (rank < extra ? 1 : 0), batch_size};
+std::int64_t share_unit(std::int64_t batch_size, std::int64_t norm_group_size, int ranks) {
+  return norm_group_size > 0 && batch_size % (norm_group_size * ranks) == 0 ? norm_group_size : 1;
 }
 
 EpochPlan::EpochPlan(const Options& options, int epoch)
@@ -19,7 +17,8 @@ EpochPlan::EpochPlan(const Options& options, int epoch)
 
 Share EpochPlan::share(std::int64_t batch, const Communicator& group) const {
   const auto images_left = options_.images - (batch * options_.batch_size);
-  return share_of(std::min(options_.batch_size, images_left), group.rank(), group.size());
+  return share_of(std::min(options_.batch_size, images_left), group.rank(), group.size(),
+                  share_unit(options_.batch_size, options_.norm_group_size, group.size()));
 }
 
 std::vector<View> EpochPlan::views(std::int64_t batch, const Share& share) const {

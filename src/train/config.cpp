@@ -41,6 +41,10 @@ void check(const TrainConfig& config) {
     throw InputError("{} has no published weights; give --pretrained_path or --pretrained FALSE",
                      config.model.architecture);
   }
+  if (!config.sync_bn && config.norm_group_size > 0) {
+    throw InputError(
+        "--norm_group_size and --sync_bn FALSE both say which samples share statistics; give only the first");
+  }
   if (config.proxy_training_set && find_method(config.model.wsol_method).trains_on_truth) {
     throw InputError("{} trains on val, so --proxy_training_set does not apply", config.model.wsol_method);
   }
@@ -58,6 +62,7 @@ TrainConfig resolve_config(const Settings& given) {
   auto presets = overlay(presets_for(words, 2), presets_for(words, 1));
   if (!config.pretrained_path.empty()) presets["pretrained"] = "TRUE";
   config.is_untuned = !given.contains("lr") && (!presets.contains("lr") || config.model.wsol_method != "cam");
+  if (presets.contains("batch_size")) config.preset_batch_size = std::stoi(presets.at("batch_size"));
   flags.apply(overlay(given, presets));
 
   config.data.dataset_name = dataset;
@@ -85,12 +90,13 @@ bool is_hyperparameter(const std::string& flag) {
     unused.run.add_flags(flags);
     return flags.values();
   }();
-  return flag == "dataset_name" || (flag != "save_scoremaps" && !placement.contains(flag));
+  if (flag == "dataset_name" || flag == "mask_foreground" || flag == "mask_ignore") return true;
+  return flag != "save_scoremaps" && !placement.contains(flag);
 }
 
 std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now) {
   std::vector<std::string> changes;
-  for (const auto& [name, value] : before) {
+  for (const auto& [name, value] : overlay(before, TrainConfig().settings())) {
     const auto current = now.find(name);
     if (current != now.end() && current->second != value && is_hyperparameter(name)) {
       changes.push_back(fmt::format("--{} was '{}' and is now '{}'", name, value, current->second));

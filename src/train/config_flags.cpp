@@ -30,16 +30,28 @@ void TrainConfig::add_flags(Flags& flags) {
   flags.add("seed", &seed, "with the batch size, this defines the experiment").range(0);
   flags.add("epochs", &epochs, "passes over the training set").range(0).default_text("preset, or 10");
   flags.add("batch_size", &batch_size, "the whole batch, over all ranks").range(1);
+  flags
+      .add("batch_size_per_rank", &batch_size_per_rank,
+           "sets batch_size to this times the ranks when a run starts; 0 does not")
+      .range(0, 1 << 16);
+  flags
+      .add("norm_group_size", &norm_group_size,
+           "batch statistics span this many consecutive samples; 0 the whole batch")
+      .range(0);
   flags.add("lr", &optimiser.lr, "the learning rate").range(0).default_text("preset, or 0.001");
+  flags.add("lr_scaling", &optimiser.lr_scaling, "how lr grows with batch_size over the preset's batch")
+      .choices({"none", "linear", "sqrt"});
+  flags.add("warmup_epochs", &optimiser.warmup_epochs, "the rate rises linearly for this long; may be a fraction")
+      .range(0);
   flags.add("lr_decay_frequency", &optimiser.lr_decay_frequency, "epoch e uses lr * 0.1 ^ floor(e / this)")
       .range(1)
       .default_text("preset, or 3");
   flags.add("lr_classifier_ratio", &optimiser.lr_classifier_ratio, "the classifier's rate over lr").range(0);
   flags.add("momentum", &optimiser.momentum, "Nesterov momentum").range(0, 1);
   flags.add("weight_decay", &optimiser.weight_decay, "on every parameter").range(0).default_text("preset");
-  flags.add("precision", &precision, "of training; auto is bf16 where the hardware has it")
-      .choices({"auto", "fp32", "bf16"});
-  flags.add("sync_bn", &sync_bn, "batch statistics span all ranks; FALSE is faster, but the rank count then matters");
+  flags.add("precision", &precision, "of training; auto is bf16 where the hardware has it, and otherwise fp32")
+      .choices({"auto", "fp32", "tf32", "bf16"});
+  flags.add("sync_bn", &sync_bn, "FALSE gives each rank its own batch statistics, so the rank count then matters");
   flags.add("eval_checkpoint_type", &eval_checkpoint_type, "the checkpoint to test").choices({"last", "best"});
 
   flags.section("Scoring");

@@ -2,14 +2,7 @@
 
 #include <ATen/ATen.h>
 
-#include <cmath>
-
 namespace wsol {
-
-double learning_rate(const OptimiserOptions& options, int epoch) {
-  const int decays = epoch / options.lr_decay_frequency;
-  return options.lr * std::pow(0.1, decays);
-}
 
 Optimiser::Optimiser(const Weights& weights, const OptimiserOptions& options) : options_(options) {
   for (const auto& weight : weights) {
@@ -19,7 +12,7 @@ Optimiser::Optimiser(const Weights& weights, const OptimiserOptions& options) : 
   }
 }
 
-void Optimiser::step(int epoch) {
+void Optimiser::step(double base_rate) {
   const at::NoGradGuard no_gradients;
   const bool has_momentum = options_.momentum != 0;
   for (const auto role : {Role::features, Role::classifier}) {
@@ -33,7 +26,7 @@ void Optimiser::step(int epoch) {
       if (has_momentum) momenta.push_back(momenta_[i].value);
     }
     if (values.empty()) continue;
-    const double rate = learning_rate(options_, epoch) * (role == Role::classifier ? options_.lr_classifier_ratio : 1);
+    const double rate = base_rate * (role == Role::classifier ? options_.lr_classifier_ratio : 1);
     at::_fused_sgd_(values, gradients, momenta, options_.weight_decay, options_.momentum, rate, /*dampening=*/0,
                     /*nesterov=*/has_momentum, /*maximize=*/false, /*is_first_step=*/false);
   }

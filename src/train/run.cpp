@@ -6,32 +6,17 @@
 
 #include "trainer.hpp"
 #include "wsol/dist/stop_signal.hpp"
+#include "wsol/train/choices.hpp"
 #include "wsol/train/model_source.hpp"
 
 namespace wsol {
 namespace {
 
-/// Replaces each `auto` with the choice made, which for a resumed run's precision is the earlier one.
-void settle_choices(TrainConfig& config, const Device& device, const std::optional<Checkpoint>& resumed) {
-  config.run.device = device.name();
-  if (resumed && !resumed->state) throw InputError("{} holds no training state to resume", resumed->file.origin);
-  if (config.precision == "auto") {
-    config.precision = resumed ? resumed->settings.at("precision") : device.has_native_bf16 ? "bf16" : "fp32";
-  }
-  const auto changes =
-      resumed ? changed_hyperparameters(resumed->settings, config.settings()) : std::vector<std::string>();
+void check_resumable(const Checkpoint& resumed, const TrainConfig& config) {
+  if (!resumed.state) throw InputError("{} holds no training state to resume", resumed.file.origin);
+  const auto changes = changed_hyperparameters(resumed.settings, config.settings());
   if (!changes.empty()) {
     throw InputError("cannot resume {} with other hyperparameters: {}", config.run.folder(), fmt::join(changes, "; "));
-  }
-}
-
-void introduce(const TrainConfig& config, const TrainingData& data, const Communicator& group) {
-  log::info("Training {} {} on {}: {} train and {} val images, batch {}, {} epochs, {} on {}, {} ranks",
-            config.model.architecture, config.model.wsol_method, config.data.dataset_name, data.train.size(),
-            data.val.size(), config.batch_size, config.epochs, config.precision, config.run.device, group.size());
-  if (config.is_untuned) {
-    log::warn("--lr {} and the method's defaults are untuned for this case; wsol_dist sweep tunes them",
-              config.optimiser.lr);
   }
 }
 
@@ -74,7 +59,8 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
   RunFolder folder(config.run, group);
   try {
     auto resumed = folder.checkpoint_to_resume();
-    settle_choices(config, device, resumed);
+    settle_choices(config, device, group.size(), resumed ? resumed->settings : Settings());
+    if (resumed) check_resumable(*resumed, config);
     Outcome outcome;
     if (resumed && resumed->state->epochs_done == config.epochs &&
         group.any(group.is_root() && fs::exists(folder / run_files::result))) {
@@ -92,7 +78,7 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
     {
       Trainer trainer(config, data, std::exchange(resumed, std::nullopt), folder, device, group);
       folder.begin(config.settings());
-      introduce(config, data, group);
+      introduce(config, data.train.size(), data.val.size(), group.size());
       catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM});
       outcome.history = trainer.train_until(last_epoch);
     }

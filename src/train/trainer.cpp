@@ -46,13 +46,14 @@ History Trainer::train_until(int last_epoch) {
 void Trainer::train_epoch(int epoch) {
   constexpr std::size_t steps_between_loss_checks = 50;
   const LoaderOptions sizes{config_.resize_size, config_.model.crop_size, config_.data.worker_threads()};
-  const EpochPlan plan(
-      {learner_->pass.seed, data_.train.size(), config_.batch_size, sizes.resize_size - sizes.crop_size}, epoch);
+  const EpochPlan plan({learner_->pass.seed, data_.train.size(), config_.batch_size,
+                        sizes.resize_size - sizes.crop_size, config_.norm_group_size},
+                       epoch);
+  learner_->schedule.steps_per_epoch = plan.batch_count();
   const auto first = state_.batches_done;
   const auto views = [&](std::int64_t index) { return plan.views(first + index, plan.share(first + index, group_)); };
   Loader loader(data_.train, plan.batch_count() - first, views, sizes);
-  const auto options =
-      at::device(torch_device(device_)).dtype(config_.precision == "bf16" ? at::kBFloat16 : at::kFloat);
+  const auto options = at::device(torch_device(device_)).dtype(compute_type(learner_->precision));
   const bool needs_truth = find_method(config_.model.wsol_method).trains_on_truth;
 
   const auto images_earlier = std::min(first * config_.batch_size, data_.train.size());
@@ -76,7 +77,7 @@ void Trainer::train_epoch(int epoch) {
   group_.all_reduce(waits);
   const double percent = 100 / (elapsed.seconds() * group_.size());
   log::info("Epoch {}/{}  train  loss {:.4f}  lr {:.3g}  {:.1f} images/s  waiting: data {:.0f}%, communication {:.0f}%",
-            epoch, config_.epochs, loss, learning_rate(config_.optimiser, epoch),
+            epoch, config_.epochs, loss, learner_->schedule.rate(plan.step(plan.batch_count() - 1), epoch),
             static_cast<double>(data_.train.size() - images_earlier) / elapsed.seconds(), waits[0] * percent,
             waits[1] * percent);
 }

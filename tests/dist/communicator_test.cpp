@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <future>
 #include <thread>
 
 #include "support/support.hpp"
+#include "wsol/core/out_of_memory.hpp"
+#include "wsol/dist/failure_watch.hpp"
 #include "wsol/dist/gpu_assignment.hpp"
 #include "wsol/dist/work_queue.hpp"
 
@@ -44,6 +47,28 @@ TEST(Communicator, AnAbandonedGroupReleasesItsRanksAndTheJobGoesOn) {
     EXPECT_THAT([&] { group.all_reduce(gradients); }, ::testing::ThrowsMessage<Abandoned>("out of memory"));
   }
   EXPECT_TRUE(world().split(0).any(world().is_root()));
+}
+
+TEST(Communicator, RunningOutOfMemoryOnOneRankIsThatOnAll) {
+  EXPECT_THROW(world().on_root([] { throw std::bad_alloc(); }), OutOfMemory);
+}
+
+TEST(FailureWatch, FreesRanksThatWaitOutsideMpiAndSparesTheNextWatch) {
+  if (world().size() == 1) GTEST_SKIP() << "needs a peer";
+  const auto group = world().split(0);
+  {
+    std::promise<void> collective_on_device;
+    FailureWatch watch(group, [&] { collective_on_device.set_value(); });
+    if (group.is_root()) {
+      watch.announce_failure();
+      group.abandon("out of memory");
+    } else {
+      collective_on_device.get_future().wait();
+      EXPECT_TRUE(watch.has_failure());
+      EXPECT_THAT([&] { watch.await_outcome(); }, ::testing::ThrowsMessage<Abandoned>("out of memory"));
+    }
+  }
+  EXPECT_FALSE(FailureWatch(group, [] { ADD_FAILURE() << "released by an earlier failure"; }).has_failure());
 }
 
 TEST(WorkQueue, AFreeTeamTakesTheTasksWhileTheRootIsBusy) {

@@ -53,6 +53,21 @@ TEST(Schedule, DecaysAtEachMultipleOfTheFrequency) {
   }
 }
 
+TEST(Schedule, ScalesWithTheBatchAndWarmsUpForAFractionOfAnEpoch) {
+  TrainConfig config;
+  config.batch_size = 512;
+  config.optimiser = {.lr = 1, .lr_decay_frequency = 3, .warmup_epochs = 0.5};
+  for (const auto& [scaling, full_rate] : {std::pair{"none", 1.0}, {"linear", 16.0}, {"sqrt", 4.0}}) {
+    config.optimiser.lr_scaling = scaling;
+    Schedule schedule(config);
+    schedule.steps_per_epoch = 8;
+    EXPECT_DOUBLE_EQ(schedule.rate(0, 1), full_rate / 4);
+    EXPECT_DOUBLE_EQ(schedule.rate(2, 1), full_rate * 3 / 4);
+    EXPECT_DOUBLE_EQ(schedule.rate(3, 1), full_rate);
+    EXPECT_DOUBLE_EQ(schedule.rate(16, 3), full_rate / 10);
+  }
+}
+
 TEST(History, TheBestEpochIsTheEarliestOfTheHighest) {
   const History history{{0, "val", {}, 1, 50},
                         {1, "train", 0.1 + 0.2},

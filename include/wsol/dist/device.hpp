@@ -16,8 +16,9 @@ struct Device {
 };
 
 /// Gives each rank its device for `request` (auto, cpu or cuda), all of one kind, sets LibTorch up for it and says what
-/// was chosen. Call it with all ranks of the job, before splitting them, so that no two take one GPU. Ranks may share
-/// a GPU only if WSOL_SHARE_GPU is set, which is for tests. Collective.
-Device choose_device(const std::string& request, const Communicator& world);
+/// was chosen. Call it with all ranks of the job, before splitting them, so that no two take one GPU. Ranks that
+/// outnumber the GPUs share them only with `may_share_gpus` or if WSOL_SHARE_GPU is set, which are for tests.
+/// Collective.
+Device choose_device(const std::string& request, const Communicator& world, bool may_share_gpus = false);
 
 }  // namespace wsol

@@ -4,18 +4,13 @@
 #include <vector>
 
 #include "wsol/data/loader.hpp"
+#include "wsol/dist/share.hpp"
 
 namespace wsol {
 
-/// A rank's consecutive positions in a batch.
-struct Share {
-  std::int64_t first = 0;
-  std::int64_t count = 0;
-  std::int64_t batch_size = 0;
-};
-
-/// Shares differ by at most one, and the lower ranks have the larger ones, so rank 0 is never empty.
-Share share_of(std::int64_t batch_size, int rank, int ranks);
+/// The run of samples in which batches are dealt out: a whole batch-norm group if a full batch gives every rank the
+/// same number of them, so that no group spans ranks, and otherwise 1.
+std::int64_t share_unit(std::int64_t batch_size, std::int64_t norm_group_size, int ranks);
 
 /// Which image each position of each batch of an epoch holds, and how it is cropped and flipped. This depends on the
 /// seed, the epoch and the position, and on nothing else. The last, smaller batch is kept.
@@ -26,6 +21,7 @@ class EpochPlan {
     std::int64_t images;
     std::int64_t batch_size;
     int crop_margin;  ///< resize_size - crop_size.
+    std::int64_t norm_group_size = 0;
   };
   /// Epochs count from 1.
   EpochPlan(const Options& options, int epoch);

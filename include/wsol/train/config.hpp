@@ -18,6 +18,8 @@ struct OptimiserOptions {
   double lr_classifier_ratio = 10;
   double momentum = 0.9;
   double weight_decay = 1e-4;
+  std::string lr_scaling = "none";
+  double warmup_epochs = 0;
 };
 
 /// How a run is carried out. None of this changes its outcome beyond rounding, so it may differ on resuming.
@@ -49,6 +51,8 @@ struct TrainConfig {
   std::int64_t seed = 0;
   int epochs = 10;
   int batch_size = 32;
+  int batch_size_per_rank = 0;  ///< Replaced by the batch_size that it gives, when a run starts (choices.hpp).
+  int norm_group_size = 0;
   OptimiserOptions optimiser;
   std::string precision = "auto";
   bool sync_bn = true;
@@ -57,7 +61,8 @@ struct TrainConfig {
   EvalOptions eval;
   RunOptions run;
 
-  bool is_untuned = false;  ///< The learning rate was left out, and no preset was tuned for this case.
+  int preset_batch_size = 32;  ///< The batch that the preset's learning rate is meant for.
+  bool is_untuned = false;     ///< The learning rate was left out, and no preset was tuned for this case.
 
   void add_flags(Flags& flags);
   /// What config.ini holds: every flag but --resume and --override_cache, so that repeating a run deletes nothing.
@@ -70,7 +75,8 @@ TrainConfig resolve_config(const Settings& given);
 /// Whether a flag can change a run's outcome, and not only where or how it is carried out.
 bool is_hyperparameter(const std::string& flag);
 
-/// "--lr was 0.1 and is now 0.2" for each setting that differs and would change the outcome.
+/// "--lr was 0.1 and is now 0.2" for each setting that differs and would change the outcome. A flag that
+/// `before` lacks did not exist then, and counts as having had its default.
 std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now);
 
 }  // namespace wsol

@@ -1,12 +1,9 @@
 #pragma once
 
 #include "wsol/models/weights.hpp"
-#include "wsol/train/config.hpp"
+#include "wsol/train/schedule.hpp"
 
 namespace wsol {
-
-/// The base rate of an epoch, counted from 1.
-double learning_rate(const OptimiserOptions& options, int epoch);
 
 /// SGD with Nesterov momentum and weight decay, as torch::optim::SGD does it, in one fused kernel for each rate.
 class Optimiser {
@@ -18,8 +15,8 @@ class Optimiser {
   /// Its whole state: each parameter's momentum, under the parameter's name.
   const Weights& momenta() const { return momenta_; }
 
-  /// Applies the parameters' gradients.
-  void step(int epoch);
+  /// Applies the parameters' gradients. `base_rate` is that of the layers outside the classifier.
+  void step(double base_rate);
 
  private:
   OptimiserOptions options_;

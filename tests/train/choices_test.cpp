@@ -1,0 +1,53 @@
+#include "wsol/train/choices.hpp"
+
+#include "support/support.hpp"
+
+namespace wsol::test {
+namespace {
+
+TrainConfig settled(const Settings& flags, const Device& device, int ranks, const Settings& earlier = {}) {
+  auto config = resolve_config(overlay(flags, {{"dataset_name", "ImageNet"}}));
+  settle_choices(config, device, ranks, earlier);
+  return config;
+}
+
+constexpr Device ampere{.gpu = 0, .has_native_bf16 = true};
+
+}  // namespace
+
+TEST(Choices, TheBatchForEachRankIsAppliedOnceAndRecordedAsTheWholeBatch) {
+  const Settings flags{{"batch_size_per_rank", "32"}};
+  const auto started = settled(flags, ampere, 16).settings();
+  EXPECT_EQ(started.at("batch_size"), "512");
+  EXPECT_EQ(settled(started, ampere, 4).batch_size, 512);
+  EXPECT_THAT(changed_hyperparameters(started, settled(flags, ampere, 4, started).settings()), ElementsAre());
+}
+
+TEST(Choices, AutoPrecisionFollowsTheHardwareUnlessARunIsResumed) {
+  EXPECT_EQ(settled({}, ampere, 1).precision, "bf16");
+  EXPECT_EQ(settled({}, {.gpu = 0}, 1).precision, "fp32");
+  EXPECT_EQ(settled({}, ampere, 1, {{"precision", "tf32"}}).precision, "tf32");
+}
+
+TEST(Choices, StarvedGpusAreGivenALineThatFeedsThem) {
+  EXPECT_THAT(cautions(settled({}, ampere, 4), 4), ElementsAre());
+  EXPECT_THAT(cautions(settled({}, {}, 16), 16), ElementsAre());
+  EXPECT_THAT(
+      cautions(settled({}, ampere, 16), 16),
+      ElementsAre(HasSubstr("--batch_size_per_rank 32 --norm_group_size 32 --lr_scaling linear --warmup_epochs 1")));
+  const Settings advised{
+      {"batch_size_per_rank", "32"}, {"norm_group_size", "32"}, {"lr_scaling", "linear"}, {"warmup_epochs", "1"}};
+  EXPECT_THAT(cautions(settled(advised, ampere, 16), 16), ElementsAre());
+  EXPECT_THAT(cautions(settled({{"batch_size", "96"}, {"norm_group_size", "32"}}, ampere, 2), 2),
+              ElementsAre(HasSubstr("do not line up")));
+}
+
+TEST(Choices, AFlagThatAnEarlierReleaseLackedHadItsDefault) {
+  auto earlier = settled({}, ampere, 1).settings();
+  earlier.erase("norm_group_size");
+  EXPECT_THAT(changed_hyperparameters(earlier, settled({}, ampere, 1).settings()), ElementsAre());
+  EXPECT_THAT(changed_hyperparameters(earlier, settled({{"norm_group_size", "8"}}, ampere, 1).settings()),
+              ElementsAre("--norm_group_size was '0' and is now '8'"));
+}
+
+}  // namespace wsol::test
