@@ -1,4 +1,6 @@
+add_subdirectory(../check ../check)
 wsol_add_executable(wsol_dist
-  SOURCES compare_command.cpp evaluate_command.cpp main.cpp report_command.cpp sweep_command.cpp train_command.cpp
-  LINK wsol::report wsol::sweep)
+  SOURCES check_command.cpp compare_command.cpp evaluate_command.cpp main.cpp report_command.cpp sweep_command.cpp
+          train_command.cpp
+  LINK wsol::check wsol::report wsol::sweep nlohmann_json::nlohmann_json)
 add_dependencies(programs wsol_dist)

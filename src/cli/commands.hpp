@@ -15,6 +15,7 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
 Status sweep_command(std::span<const std::string> arguments, const Communicator& world);
 Status compare_command(std::span<const std::string> arguments, const Communicator& world);
 Status report_command(std::span<const std::string> arguments, const Communicator& world);
+Status check_command(std::span<const std::string> arguments, const Communicator& world);
 
 /// The flags on the command line, over those in the file that --config names.
 Settings read_training_flags(const Flags& flags, std::span<const std::string> arguments);

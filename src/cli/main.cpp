@@ -24,6 +24,7 @@ constexpr std::array commands = {
     Command{"sweep", "Search hyperparameters on val, and test the winner", sweep_command},
     Command{"compare", "The paired difference of two results, with its interval", compare_command},
     Command{"report", "A page of plots, images and tables for runs, results or a sweep", report_command},
+    Command{"check", "Test this build on these devices and ranks, and time it", check_command},
 };
 
 Status dispatch(std::span<const std::string> arguments, const Communicator& world) {

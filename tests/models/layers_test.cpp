@@ -1,4 +1,5 @@
 #include "support/networks.hpp"
+#include "wsol/models/batch_norm.hpp"
 
 namespace wsol::test {
 
@@ -37,6 +38,36 @@ TEST(Dropout, SitsAroundInceptionsTwoNewConvolutionsExceptWithAttention) {
     };
     EXPECT_TRUE(
         features.allclose(drop("SPG_A4", convolve(2, drop("SPG_A3_2b", convolve(4, drop("SPG_A3_1b", trunk)))))));
+  }
+}
+
+TEST(AveragePool, CountsItsPaddingForwardsAndBackwards) {
+  const auto exact = at::randn({2, 8, 5, 5}, at::kDouble).requires_grad_();
+  const auto input = exact.detach().to(doubles()).contiguous(at::MemoryFormat::ChannelsLast).requires_grad_();
+  const auto expected = at::avg_pool2d(exact, 3, 1, 1);
+  const auto output = average_pool()(input, {});
+  EXPECT_TRUE(output.is_contiguous(at::MemoryFormat::ChannelsLast));
+  EXPECT_TRUE(output.cpu().allclose(expected));
+  expected.square().sum().backward();
+  output.square().sum().backward();
+  EXPECT_TRUE(input.grad().cpu().allclose(exact.grad()));
+}
+
+TEST(BatchNorm, EachGroupIsABatchOfItsOwnAndTheFirstFeedsTheRunningStatistics) {
+  const auto fresh_state = [] {
+    return BatchNormState{at::ones({3}, doubles()), at::zeros({3}, doubles()), at::zeros({3}, doubles()),
+                          at::ones({3}, doubles()), 1e-5};
+  };
+  const auto images = random_inputs(5).images;
+  auto pass = training_pass(5);
+  pass.norm_group_size = 2;
+  const auto state = fresh_state();
+  const auto outputs = batch_norm(images, state, pass).split(2);
+  for (int group = 0; group < 3; ++group) {
+    const auto alone = fresh_state();
+    const auto samples = images.split(2)[group];
+    EXPECT_TRUE(outputs[group].allclose(batch_norm(samples, alone, training_pass(samples.size(0)))));
+    EXPECT_EQ(state.running_variance.allclose(alone.running_variance), group == 0);
   }
 }
 

@@ -41,6 +41,7 @@ Outcome run(const fs::path& folder, const std::string& command) {
              fmt::format("export PATH='{}':'{}':$PATH OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1\n"
                          "export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm PRTE_MCA_hwloc_default_binding_policy=none\n"
                          "export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe\n"
+                         "export CUDA_VISIBLE_DEVICES=\n"
                          "cd '{}' || exit\n{}\n",
                          WSOL_PROGRAM_DIR, fs::path(WSOL_MPIRUN).parent_path(), folder, command));
   const auto line = fmt::format("bash '{0}/command.sh' </dev/null >'{0}/output' 2>&1", scratch.path());

@@ -53,6 +53,7 @@ struct Outcome {
 };
 
 /// Runs a shell command in `folder`, with the built programs and mpirun on PATH and MPI confined to this machine.
+/// It sees no GPU, since such tests start any number of ranks and compare bits.
 Outcome run(const fs::path& folder, const std::string& command);
 /// As `run`, but fails the test unless the command succeeds. Returns its output.
 std::string run_ok(const fs::path& folder, const std::string& command);

@@ -10,26 +10,28 @@ namespace {
 double take_steps(Learner& learner, const Communicator& group, const std::vector<std::int64_t>& batch_sizes) {
   double total = 0;
   for (std::int64_t step = 0; step < std::ssize(batch_sizes); ++step) {
-    const auto share = share_of(batch_sizes[step], group.rank(), group.size());
-    const auto whole = random_inputs(share.batch_size, 64, step);
-    const auto part = [&](const at::Tensor& rows) { return rows.narrow(0, share.first, share.count); };
-    total += number(learner.step({part(whole.images), part(whole.labels), part(whole.truth)}, share, step, 1));
+    const auto share = share_of(batch_sizes[step], group.rank(), group.size(),
+                                share_unit(batch_sizes.front(), learner.pass.norm_group_size, group.size()));
+    total += number(learner.step(part_of(random_inputs(share.batch_size, 64, step), share), share, step, 1));
   }
   group.all_reduce(std::span(&total, 1));
   return total;
 }
 
 void expect_same_as_alone(const Settings& settings, const Communicator& group,
-                          const std::vector<std::int64_t>& batch_sizes = {7, 5, 2, 1, 7}, double lr = 0.01) {
+                          const std::vector<std::int64_t>& batch_sizes = {7, 5, 2, 1, 7}, double lr = 0.01,
+                          int norm_group_size = 0) {
   SCOPED_TRACE(format_settings(settings));
   const TensorGroup tensors(group, device(world()));
   TrainConfig config;
   config.model = model_config(settings);
   config.optimiser.lr = lr;
+  config.norm_group_size = norm_group_size;
   Learner alone(config, {3}, doubles(), {});
   Learner together(config, {3}, doubles(), tensors);
   const auto initial = alone.model.weights[0].value.clone();
   EXPECT_NEAR(take_steps(together, group, batch_sizes), take_steps(alone, {}, batch_sizes), 1e-9);
+  together.agree_on_statistics();
   EXPECT_GT(number((alone.model.weights[0].value - initial).abs().max()), 1e-6);
   for (std::size_t i = 0; i < alone.model.weights.size(); ++i) {
     const auto& weight = alone.model.weights[i];
@@ -53,14 +55,50 @@ TEST(Ranks, SoDoTheGroupsOfASplit) {
   expect_same_as_alone({{"architecture", "tiny"}}, world().split(world().rank() / 2));
 }
 
+TEST(Ranks, SoDoGroupedStatisticsWhetherOrNotTheyLineUp) {
+  for (const int group_size : {1, 2, 4, 5, 20}) {
+    expect_same_as_alone({{"architecture", "tiny"}, {"wsol_method", "cutmix"}}, world(), {12, 7, 2, 12}, 0.01,
+                         group_size);
+  }
+}
+
+TEST(Ranks, GroupsThatLineUpSendNoStatisticsEvenInTheLastSmallerBatch) {
+  const TensorGroup tensors(world(), device(world()));
+  const auto collectives_with = [&](int norm_group_size) {
+    TrainConfig config;
+    config.model.architecture = "tiny";
+    config.norm_group_size = norm_group_size;
+    Learner learner(config, {3}, doubles(), tensors);
+    const auto at_start = tensors.traffic().collectives;
+    take_steps(learner, world(), {12, 7});
+    return tensors.traffic().collectives - at_start;
+  };
+  EXPECT_EQ(collectives_with(2), 0);
+  constexpr int layers = 4;
+  EXPECT_EQ(collectives_with(0), 2 * 2 * layers);  // Two steps, each forwards and backwards.
+}
+
+TEST(Ranks, TakingRowsSendsEachRowOnce) {
+  Pass pass{.group = TensorGroup(world(), device(world()))};
+  const auto share = share_of(7, world().rank(), world().size());
+  pass.begin_step(0, share);
+  const std::vector<std::int64_t> sources{6, 0, 1, 5, 2, 4, 3};
+  const auto whole = at::arange(70, doubles()).view({7, 10});
+  const auto taken = pass.take_rows(whole.narrow(0, share.first, share.count), sources);
+  EXPECT_TRUE(taken.cpu().equal(whole.cpu().index_select(0, at::tensor(sources)).narrow(0, share.first, share.count)));
+  EXPECT_EQ(pass.group.traffic().bytes, share.count * 10 * 8);
+}
+
 TEST(Ranks, WithoutSynchronisedStatisticsTheyStillAgree) {
   const TensorGroup tensors(world(), device(world()));
   TrainConfig config;
   config.model.architecture = "tiny";
   config.sync_bn = false;
   Learner learner(config, {3}, doubles(), tensors);
+  const auto collectives_at_start = tensors.traffic().collectives;
   take_steps(learner, world(), {7, 1, 5});
   EXPECT_EQ(tensors.all_reduce_calls(), 0);
+  EXPECT_EQ(tensors.traffic().collectives, collectives_at_start);
   const auto all_agree = [&] {
     Safetensors file;
     store_weights(learner.model.weights, file);
