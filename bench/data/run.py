@@ -65,6 +65,8 @@ def bench_loader(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def tiny_jpeg() -> bytes:
+    from PIL import Image
+
     file = io.BytesIO()
     Image.new("RGB", (8, 8), "teal").save(file, "JPEG", optimize=True)
     return file.getvalue()
@@ -72,8 +74,6 @@ def tiny_jpeg() -> bytes:
 
 def write_train_archive(path: Path, images: int) -> None:
     """A tar of 1,000 tars, with names as long as ImageNet's, of one 8x8 image."""
-    from PIL import Image
-
     def member(name: str, content: bytes) -> bytes:
         info = tarfile.TarInfo(name)
         info.size = len(content)

@@ -1,5 +1,7 @@
 #include "wsol/shards/hdf5_file.hpp"
 
+#include <hdf5.h>
+
 #include <highfive/highfive.hpp>
 #include <mutex>
 
@@ -51,6 +53,10 @@ h5::FileAccessProps access_settings() {
 
 std::recursive_mutex library_mutex;
 
+// A file that could not be written, as on a full disk, cannot be closed either. HDF5 would try again at exit, and
+// crash. This has to precede its first use.
+[[maybe_unused]] const herr_t no_closing_at_exit = H5dont_atexit();
+
 }  // namespace
 
 void Hdf5File::guarded(const std::function<void()>& work) const {
@@ -76,7 +82,12 @@ Hdf5File::Hdf5File(const fs::path& path, Mode mode, const fs::path& shown_as)
     access.add(h5::FileVersionBounds(H5F_LIBVER_V18, H5F_LIBVER_V18));
     h5::FileCreateProps creation;
     creation.add(no_times);
-    file_ = std::make_unique<h5::File>(path, h5::File::Truncate, creation, access);
+    auto name = path.string();
+    if (mode == Mode::in_memory) {
+      access.add(Property{[](hid_t list) { return H5Pset_fapl_core(list, std::size_t{1} << 20U, false); }});
+      name = fmt::format("in memory {}", fmt::ptr(this));  // HDF5 takes files of one name for one file.
+    }
+    file_ = std::make_unique<h5::File>(name, h5::File::Truncate, creation, access);
   });
 }
 
@@ -144,6 +155,17 @@ std::uint64_t Hdf5File::reserve(const std::string& name, const std::vector<std::
 
 void Hdf5File::flush() {
   guarded([&] { file_->flush(); });
+}
+
+std::string Hdf5File::bytes() const {
+  return use([](h5::File& file) {
+    file.flush();
+    std::string image(std::max<ssize_t>(H5Fget_file_image(file.getId(), nullptr, 0), 0), '\0');
+    if (H5Fget_file_image(file.getId(), image.data(), image.size()) <= 0) {
+      throw h5::FileException("HDF5 gave no image of the file");
+    }
+    return image;
+  });
 }
 
 }  // namespace wsol

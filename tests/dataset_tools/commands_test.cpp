@@ -91,6 +91,14 @@ TEST_F(Commands, PackReportsTheBadImagesOfAllSplitsAtOnce) {
   EXPECT_EQ(occurrences(read_file(folder / "shards/Shapes/train/bad_files.txt"), "is missing"), 30);
 }
 
+TEST_F(Commands, PackingOnAFullDiskFailsCleanly) {
+  small_shapes(folder.path());
+  const auto [status, output] = run(folder.path(), "trap '' XFSZ; ulimit -f 8; wsol_data pack --dataset Shapes");
+  EXPECT_EQ(status, 1) << output;
+  EXPECT_THAT(output, HasSubstr("error: cannot write shards/Shapes/train/000"));
+  EXPECT_THAT(files_in(folder / "shards/Shapes/train"), ElementsAre());
+}
+
 TEST_F(Commands, PackingGoesOnAfterAKill) {
   generate_shapes(roots_in(folder.path()), {.train_images = 400, .val_images = 0, .test_images = 0, .image_side = 16});
   const auto output = succeeds(R"(set -e; shopt -s nullglob

@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include "shards/fixtures.hpp"
+#include "wsol/shards/hdf5_file.hpp"
 #include "wsol/shards/maintenance.hpp"
 
 namespace wsol::test {
@@ -159,6 +160,17 @@ TEST_F(Shards, AreNeverMoreThanTheBound) {
   options.images_per_shard = 1;
   EXPECT_EQ(open("train").size(), max_shards + 1);
   EXPECT_EQ(read_index(folder / "shards/Shapes/train/index-original.h5").images_per_shard, 2);
+}
+
+TEST(Hdf5, AFileBuiltInMemoryReadsBack) {
+  const TemporaryFolder folder;
+  Hdf5File built(folder / "a.h5", Hdf5File::Mode::in_memory);
+  built.write("numbers", Hdf5File::Type::int32, std::vector{3, 5});
+  EXPECT_THAT(files_in(folder.path()), ElementsAre());
+  write_file(folder / "a.h5", built.bytes());
+  std::vector<int> numbers;
+  Hdf5File(folder / "a.h5", Hdf5File::Mode::read).read("numbers", Hdf5File::Type::int32, numbers);
+  EXPECT_THAT(numbers, ElementsAre(3, 5));
 }
 
 TEST(Masks, InstancesAreUnitedAndOverrideIgnoredAndChangesAreNoticed) {

@@ -34,7 +34,8 @@ class UnreadableHdf5 : public InputError {
 /// UnreadableHdf5 in reading and an Error in writing, and nothing is printed.
 class Hdf5File {
  public:
-  enum class Mode { read, create };
+  /// `in_memory` is as `create`, but nothing touches the disk, and the path only names the file in errors.
+  enum class Mode { read, create, in_memory };
   enum class Type { uint8, int32, int64, uint64, float64 };
 
   /// Errors name `shown_as`, if it is given: the file that a temporary one will become.
@@ -81,6 +82,8 @@ class Hdf5File {
   std::uint64_t reserve(const std::string& name, const std::vector<std::size_t>& shape, Type type = Type::uint8);
   /// Throws if anything could not be written.
   void flush();
+  /// The whole file. Needs Mode::in_memory.
+  std::string bytes() const;
 
  private:
   void guarded(const std::function<void()>& work) const;
