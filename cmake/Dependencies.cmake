@@ -11,8 +11,6 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(OpenCV 4 REQUIRED COMPONENTS core imgproc imgcodecs)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(HighFive 3 REQUIRED)
-# No kernel is compiled here, so any architecture will do. Without one, a CUDA LibTorch looks for a GPU to ask.
-set(TORCH_CUDA_ARCH_LIST 8.0)
 # HDF5 passes on feature macros that g++ sets anyway, and repeating them would rule out the precompiled headers.
 foreach(target hdf5-shared hdf5::hdf5 HDF5::HDF5)
   if(TARGET ${target})
@@ -21,4 +19,12 @@ foreach(target hdf5-shared hdf5::hdf5 HDF5::HDF5)
     set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_DEFINITIONS ${definitions})
   endif()
 endforeach()
-find_package(Torch 2.9 REQUIRED)
+
+set(WSOL_TORCH_PYTHON "" CACHE FILEPATH "Build against the PyTorch of this Python, in place of LibTorch's CMake package")
+if(WSOL_TORCH_PYTHON)
+  include(${CMAKE_CURRENT_LIST_DIR}/PythonTorch.cmake)
+else()
+  # No kernel is compiled here, so any architecture will do. Without one, a CUDA LibTorch looks for a GPU to ask.
+  set(TORCH_CUDA_ARCH_LIST 8.0)
+  find_package(Torch 2.9 REQUIRED)
+endif()

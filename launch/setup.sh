@@ -12,6 +12,8 @@ WSOL_JOBS=${WSOL_JOBS:-$(($(nproc) < 16 ? $(nproc) : 16))}
 wsol_has_gpu() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
 WSOL_DEVICE=${WSOL_DEVICE:-$(wsol_has_gpu && echo cuda || echo cpu)}
 WSOL_BUILD_DIR=$WSOL_ROOT/build/launch-$WSOL_DEVICE
+# shellcheck source=launch/mpi_settings.sh
+source "$WSOL_ROOT/launch/mpi_settings.sh"
 
 wsol_fail() {
   echo "error: $*" >&2
@@ -92,20 +94,7 @@ wsol_activate() {
   export PATH=$WSOL_BUILD_DIR/bin:$WSOL_PREFIX/bin:$PATH
   export CCACHE_DIR=${CCACHE_DIR:-$WSOL_CACHE_DIR/ccache} CCACHE_BASEDIR=$WSOL_ROOT
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-
-  if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
-  # Open MPI otherwise gives each rank one core, which starves its loader threads.
-  export PRTE_MCA_hwloc_default_binding_policy=${PRTE_MCA_hwloc_default_binding_policy:-none}
-  # Outside a batch job all ranks share this machine, unless the command names hosts or submits a job.
-  local elsewhere=' (--?(H|host|hostfile|machinefile)[ =]|([^ ]*/)?(sbatch|salloc|srun|qsub|bsub|slurm/submit) )'
-  local setting
-  for setting in ${WSOL_ONE_MACHINE:-}; do unset "$setting"; done # Inherited, as from `launch/run.sh bash`.
-  export WSOL_ONE_MACHINE=
-  if [[ -z ${SLURM_JOB_ID:-}${PBS_JOBID:-}${LSB_JOBID:-}${PMIX_RANK:-} && ! " $* " =~ $elsewhere ]]; then
-    for setting in OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe; do
-      [[ -v ${setting%=*} ]] || export "${setting?}" WSOL_ONE_MACHINE+=" ${setting%=*}"
-    done
-  fi
+  wsol_set_up_mpi "$@"
 }
 
 # wsol_configure [CMAKE OPTION...]: configures the build folder, unless that was done for this environment.

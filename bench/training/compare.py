@@ -1,7 +1,12 @@
-"""Training and validation speed as ratios to the reference's own code, measured in one run.
+"""Training and validation speed as ratios to PyTorch, measured in one run.
 
-On a CPU each side gets one thread and is timed by its CPU time; on a GPU, and in the `scaling` case, by the clock.
-Cases are ARCHITECTURE-METHOD, the same with -bf16, `validation` (needs --sample) and `scaling` (needs two idle cores).
+The baseline is the reference's own code if --reference names a checkout, and otherwise its recipe for resnet50 `cam`
+in plain PyTorch. Each case is compared with the baseline in the same precision, and in the recipe's own, which is tf32
+on a GPU and fp32 on a CPU. On a CPU each side gets one thread and is timed by its CPU time; on a GPU, and in the
+`scaling` case, by the clock.
+
+Cases are ARCHITECTURE-METHOD, the same with -tf32 or -bf16, `validation` (needs --reference and --sample), `scaling`
+(needs two idle cores or GPUs) and `data_wait`.
 """
 
 import argparse
@@ -11,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 PAIRS = [
     f"{architecture}-{method}"
@@ -20,12 +26,18 @@ PAIRS = [
 Cost = dict[str, float]
 
 
+class Comparison(NamedTuple):
+    alike: Cost
+    recipe: Cost
+    ours: Cost
+
+
 class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.clock = "cpu" if options.device == "cpu" else "wall"
-        self.steps = str(options.steps or (2 if options.device == "cpu" else 30))
-        self.reference_costs: dict[tuple[str, ...], Cost] = {}
+        self.steps = str(options.steps or (2 if options.device == "cpu" else 100))
+        self.baseline_costs: dict[tuple[str, ...], Cost] = {}
 
     def run(self, command: list[str]) -> Cost:
         threads = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
@@ -38,56 +50,72 @@ class Benchmark:
             [*launcher, self.options.program, "--device", self.options.device, "--steps", self.steps, *flags]
         )
 
-    def reference(self, steps: str, flags: list[str]) -> Cost:
-        key = (steps, *flags)
-        if key not in self.reference_costs:
-            script = str(Path(__file__).with_name("reference_side.py"))
-            checkout = os.path.abspath(self.options.reference)
-            self.reference_costs[key] = self.run([sys.executable, script, checkout, self.options.device, *key])
-        return self.reference_costs[key]
+    def baseline(self, precision: str, steps: str, flags: list[str]) -> Cost:
+        key = (self.options.device, precision, steps, *flags)
+        if key not in self.baseline_costs:
+            script = [str(Path(__file__).with_name("plain_side.py"))]
+            if self.options.reference:
+                script = [str(Path(__file__).with_name("reference_side.py")), os.path.abspath(self.options.reference)]
+            self.baseline_costs[key] = self.run([sys.executable, "-B", *script, *key])
+        return self.baseline_costs[key]
 
-    def training(self, case: str) -> tuple[Cost, Cost]:
-        architecture, method, *precision = case.split("-")
+    def training(self, case: str) -> Comparison:
+        architecture, method, precision = [*case.split("-"), "fp32"][:3]
         flags = ["--architecture", architecture, "--wsol_method", method, "--batch_size", str(self.options.batch_size)]
-        baseline = self.reference(self.steps, [*flags, "--dataset_name", "ILSVRC"])
-        return baseline, self.ours([*flags, "--precision", *(precision or ["fp32"])])
+        their_flags = [*flags, "--dataset_name", "ILSVRC"]
+        return Comparison(
+            alike=self.baseline(precision, self.steps, their_flags),
+            recipe=self.baseline("tf32" if self.options.device == "cuda" else "fp32", self.steps, their_flags),
+            ours=self.ours([*flags, "--precision", precision]),
+        )
 
-    def validation(self) -> tuple[Cost, Cost]:
+    def validation(self) -> Comparison:
         sample = Path(self.options.sample).resolve()
         flags = ["--dataset_name", "CUB", "--architecture", "resnet50", "--data_root", str(sample / "dataset")]
         flags += ["--metadata_root", str(sample / "metadata")]
+        baseline = self.baseline("fp32", "0", flags)
         with tempfile.TemporaryDirectory() as shards:
-            return self.reference("0", flags), self.ours([*flags, "--validation", "--shard_root", shards])
+            return Comparison(baseline, baseline, self.ours([*flags, "--validation", "--shard_root", shards]))
 
-    def scaling(self) -> tuple[Cost, Cost]:
+    def scaling(self) -> Comparison:
         """The baseline here is our own single rank."""
-        flags = ["--precision", "fp32", "--batch_size"]
+        flags = ["--precision", "fp32", "--norm_group_size", str(self.options.batch_size), "--batch_size"]
         one = self.ours([*flags, str(self.options.batch_size)])
-        return one, self.ours([*flags, str(2 * self.options.batch_size)], ("mpirun", "-np", "2"))
+        return Comparison(one, one, self.ours([*flags, str(2 * self.options.batch_size)], ("mpirun", "-np", "2")))
+
+    def data_wait(self) -> str:
+        with tempfile.TemporaryDirectory() as folder:
+            cost = self.ours(["--batch_size", str(self.options.batch_size), "--loader_folder", folder])
+        return f"{1 / cost['wall']:.1f} images/s from resized shards, waiting for them {cost['waiting']:.1%} of the time"
 
     def report(self, case: str) -> str:
+        if case == "data_wait":
+            return f"{case:<24}{self.data_wait()}"
         special = {"validation": self.validation, "scaling": self.scaling}
-        baseline, ours = special[case]() if case in special else self.training(case)
+        alike, recipe, ours = special[case]() if case in special else self.training(case)
         clock = "wall" if case == "scaling" else self.clock
-        times = f"{1000 * baseline[clock]:>12.1f}{1000 * ours[clock]:>10.1f}{baseline[clock] / ours[clock]:>9.2f}x"
-        return f"{case:<22}{times}{baseline['megabytes']:>13.0f}{ours['megabytes']:>9.0f}"
+        times = f"{1000 * alike[clock]:>10.2f}{1000 * ours[clock]:>10.2f}"
+        ratios = f"{alike[clock] / ours[clock]:>9.2f}x{recipe[clock] / ours[clock]:>12.2f}x"
+        return f"{case:<24}{times}{ratios}{alike['megabytes']:>13.0f}{ours['megabytes']:>9.0f}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--program", required=True, help="the built training_bench")
-    parser.add_argument("--reference", required=True, help="a checkout of clovaai/wsolevaluation")
+    parser.add_argument("--reference", help="a checkout of clovaai/wsolevaluation")
     parser.add_argument("--sample", help="a folder with dataset/CUB and metadata/CUB, for the validation case")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--batch_size", type=int, default=32)
-    parser.add_argument("--steps", type=int, help="timed steps, after warming up (default: 2 on a CPU, 30 on a GPU)")
-    parser.add_argument("--cases", nargs="+", default=["resnet50-cam-bf16", *PAIRS])
+    parser.add_argument("--steps", type=int, help="timed steps, after warming up (default: 2 on a CPU, 100 on a GPU)")
+    parser.add_argument("--cases", nargs="+")
     options = parser.parse_args()
-    if "validation" in options.cases and not options.sample:
-        parser.error("the validation case needs --sample")
+    plain_cases = ["resnet50-cam", *(["resnet50-cam-tf32", "resnet50-cam-bf16"] if options.device == "cuda" else [])]
+    cases = options.cases or (["resnet50-cam-bf16", *PAIRS] if options.reference else [*plain_cases, "data_wait"])
+    if "validation" in cases and not (options.sample and options.reference):
+        parser.error("the validation case needs --reference and --sample")
     benchmark = Benchmark(options)
-    print(f"{'ms an image':<22}{'baseline':>12}{'ours':>10}{'speed':>10}{'baseline MB':>13}{'our MB':>9}")
-    for case in options.cases:
+    print(f"{'ms an image':<24}{'baseline':>10}{'ours':>10}{'speed':>10}{'over recipe':>13}{'baseline MB':>13}{'our MB':>9}")
+    for case in cases:
         print(benchmark.report(case), flush=True)
 
 

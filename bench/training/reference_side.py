@@ -1,21 +1,21 @@
 """The reference's side of compare.py: drives its own Trainer, from a checkout, and prints one line of JSON.
 
-Usage: reference_side.py CHECKOUT DEVICE STEPS [the reference's flags]...   With 0 steps it times a validation pass.
+Usage: reference_side.py CHECKOUT DEVICE PRECISION STEPS [the reference's flags]...
+With 0 steps it times a validation pass.
 """
 
 import contextlib
 import importlib
 import json
 import os
-import resource
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
+from costs import cost_of, in_precision
 
 
 class NoiseLoader:
@@ -30,18 +30,6 @@ class NoiseLoader:
 
     def __len__(self) -> int:
         return 10  # The reference prints progress every tenth of this.
-
-
-def cost_of(work: Callable[[], object], images: int) -> dict[str, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    work()
-    if torch.cuda.is_initialized():
-        torch.cuda.synchronize()
-    return {
-        "wall": (time.perf_counter() - wall) / images,
-        "cpu": (time.process_time() - cpu) / images,
-        "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-    }
 
 
 def measure(checkout: str, device: str, steps: int, flags: list[str]) -> dict[str, float]:
@@ -65,6 +53,6 @@ def measure(checkout: str, device: str, steps: int, flags: list[str]) -> dict[st
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), open(os.devnull, "w") as silence:
-        with contextlib.redirect_stdout(silence):
-            cost = measure(sys.argv[1], sys.argv[2], int(sys.argv[3]), sys.argv[4:])
+        with contextlib.redirect_stdout(silence), in_precision(sys.argv[2], sys.argv[3]):
+            cost = measure(sys.argv[1], sys.argv[2], int(sys.argv[4]), sys.argv[5:])
         print(json.dumps(cost))

@@ -4,12 +4,14 @@
 
 #include <ctime>
 
+#include "operator_counts.hpp"
+#include "wsol/core/files.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/progress.hpp"
-#include "wsol/core/text.hpp"
 #include "wsol/dist/job.hpp"
-#include "wsol/models/architectures.hpp"
+#include "wsol/shards/shapes.hpp"
+#include "wsol/train/choices.hpp"
 #include "wsol/train/inputs.hpp"
 #include "wsol/train/learner.hpp"
 #include "wsol/train/model_source.hpp"
@@ -29,7 +31,7 @@ void print_cost(const std::function<void()>& work, std::int64_t images) {
 }
 
 Inputs noise(const TrainConfig& config, std::int64_t count, const Device& device) {
-  const auto options = at::device(torch_device(device)).dtype(config.precision == "bf16" ? at::kBFloat16 : at::kFloat);
+  const auto options = at::device(torch_device(device)).dtype(compute_type(precision_named(config.precision)));
   const auto side = config.model.crop_size;
   return {at::randn({count, side, side, 3}, options).permute({0, 3, 1, 2}),
           at::arange(count, options.dtype(at::kLong))};
@@ -58,20 +60,49 @@ void time_validation(TrainConfig config, const Device& device, const Communicato
   print_cost(pass, split.size());
 }
 
-void print_traffic(TrainConfig config, int classes, const Device& device, const Communicator& world) {
-  if (world.size() < 2) throw InputError("--traffic needs mpirun -np 2");
-  std::vector<std::vector<std::string>> rows{{"Backbone", "Gradient bytes", "Batch-norm all-reduces"}};
-  config.model.crop_size = 64;  // Neither figure depends on it.
-  for (const auto& architecture : architecture_names()) {
-    config.model.architecture = architecture;
-    Learner learner(config, {classes}, torch_device(device), TensorGroup(world, device));
-    learner.step(noise(config, 1, device), {world.rank(), 1, world.size()}, 0, 1);
-    std::size_t bytes = 0;
-    for (const auto& parameter : learner.optimiser.parameters()) bytes += parameter.grad().nbytes();
-    rows.push_back({architecture, fmt::to_string(bytes), fmt::to_string(learner.pass.group.all_reduce_calls())});
-  }
-  log::info("{}\nA step also has one vote of 16 bytes over MPI. Gradients go in buckets of about 25 MiB.",
-            format_table(rows));
+/// Trains on drawn images that are packed into `folder` as resized shards, as an epoch does.
+void time_loading(const TrainConfig& config, const fs::path& folder, int steps, const Device& device) {
+  const int warm_up_steps = device.gpu ? 10 : 1;
+  const LoaderOptions sizes{config.resize_size, config.model.crop_size, config.data.worker_threads()};
+  const auto data =
+      generate_shapes({.data_root = folder / "dataset",
+                       .metadata_root = folder / "metadata",
+                       .shard_root = folder / "shards",
+                       .storage = "resized"},
+                      {.train_images = (warm_up_steps + steps) * config.batch_size, .val_images = 0, .test_images = 0});
+  const auto split = open_split(data, {"train", sizes.resize_size}, {});
+  Learner learner(config, classes_of(split), torch_device(device), {});
+  const EpochPlan plan({0, split.size(), config.batch_size, sizes.resize_size - sizes.crop_size}, 1);
+  const auto share = share_of(config.batch_size, 0, 1);
+  Loader loader(split, plan.batch_count(), [&](std::int64_t batch) { return plan.views(batch, share); }, sizes);
+  const auto options = at::device(torch_device(device)).dtype(compute_type(learner.precision));
+  const auto take_steps = [&](int count) {
+    at::Tensor loss;
+    for (int step = 0; step < count; ++step)
+      loss = learner.step(make_inputs(split, *loader.next(), sizes, options), share, step, 1);
+    loss.cpu();
+  };
+  take_steps(warm_up_steps);
+  const double waited_earlier = loader.seconds_waited();
+  const Stopwatch elapsed;
+  take_steps(steps);
+  log::info(R"({{"wall": {}, "waiting": {}}})", elapsed.seconds() / (steps * config.batch_size),
+            (loader.seconds_waited() - waited_earlier) / elapsed.seconds());
+}
+
+/// What rank 0 does in one step, with an even share of the batch.
+void print_traffic(const TrainConfig& config, int classes, const Device& device, const Communicator& world) {
+  Learner learner(config, {classes}, torch_device(device), TensorGroup(world, device));
+  const auto share = share_of(config.batch_size, world.rank(), world.size(),
+                              share_unit(config.batch_size, config.norm_group_size, world.size()));
+  const auto inputs = noise(config, share.count, device);
+  learner.step(inputs, share, 0, 1);
+  const auto counts = count_operators([&] { learner.step(inputs, share, 1, 1); });
+  std::int64_t gradient_bytes = 0;
+  for (const auto& parameter : learner.optimiser.parameters())
+    gradient_bytes += static_cast<std::int64_t>(parameter.nbytes());
+  log::info("operator calls: {}\ncollectives: {}\nbytes given to them: {}, of which gradients: {}", counts.operators,
+            counts.collectives, counts.bytes, world.size() > 1 ? gradient_bytes : 0);
 }
 
 }  // namespace
@@ -85,15 +116,20 @@ int main(int argc, char** argv) {
     int steps = 2;
     bool validation = false;
     bool traffic = false;
+    wsol::fs::path loader_folder;
     wsol::Flags flags;
     config.add_flags(flags);
     flags.add("classes", &classes, "of the classifier").range(1);
     flags.add("steps", &steps, "to time").range(1);
     flags.add("validation", &validation, "time a pass over the dataset's val split");
-    flags.add("traffic", &traffic, "print what a step sends, for each backbone");
+    flags.add("traffic", &traffic, "count a step's operator calls, collectives and bytes");
+    flags.add("loader_folder", &loader_folder, "time training from shards, which are made in this folder");
     flags.apply(flags.parse(std::vector<std::string>(argv + 1, argv + argc)));
     const auto device = wsol::choose_device(config.run.device, world);
-    if (traffic) {
+    wsol::settle_choices(config, device, world.size(), {});
+    if (!loader_folder.empty()) {
+      wsol::time_loading(config, loader_folder, steps, device);
+    } else if (traffic) {
       wsol::print_traffic(config, classes, device, world);
     } else if (validation) {
       wsol::time_validation(config, device, world);
