@@ -112,11 +112,13 @@ void DelimitedFile::split_line() {
     const auto found = separators.size() == 1 ? row.find(separators[0], quoted) : row.find_first_of(separators, quoted);
     const auto field = trim(row.substr(0, found));
     fields_.push_back(quoted > 0 && quoted == field.size() ? unquote(field) : field);
+    has_empty_tail_ = found != std::string_view::npos || fields_.back().empty();
     if (found == std::string_view::npos) break;
     // Tabs that align a list's columns are padding. Where any tab separates, a second one leaves a field empty.
     const char* padding = separators_ == Separators::any && row[found] == '\t' ? " " : " \t";
     row.remove_prefix(std::min(row.find_first_not_of(padding, found + 1), row.size()));
   }
+  if (line_.ends_with('\t')) has_empty_tail_ = true;
   while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
 }
 
@@ -132,10 +134,16 @@ int DelimitedFile::integer(std::size_t index, std::string_view name, int lowest,
   if (!value || *value != std::floor(*value)) {
     throw fault(fmt::format("{} '{:.40}' is not a whole number; expected {}", name, field(index), form_));
   }
+  return static_cast<int>(number(index, name, lowest, highest));
+}
+
+double DelimitedFile::number(std::size_t index, std::string_view name, int lowest, int highest) const {
+  const auto value = parse_number(field(index));
+  if (!value) throw fault(fmt::format("{} '{:.40}' is not a number; expected {}", name, field(index), form_));
   if (*value < lowest || *value > highest) {
     throw fault(fmt::format("{} {:.40} is out of range; expected {} to {}", name, field(index), lowest, highest));
   }
-  return static_cast<int>(*value);
+  return *value;
 }
 
 std::string_view DelimitedFile::path_field(std::size_t index) const {

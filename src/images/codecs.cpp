@@ -2,13 +2,12 @@
 #include <opencv2/imgproc.hpp>
 
 #include "decoders.hpp"
+#include "opencv_decoder.hpp"
+#include "palettes.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/images/image.hpp"
 
 namespace wsol {
-namespace {
-
-bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
 
 cv::Mat decode_with_opencv(std::string_view bytes, std::string_view origin, int flags) {
   cv::Mat decoded;
@@ -20,19 +19,6 @@ cv::Mat decode_with_opencv(std::string_view bytes, std::string_view origin, int 
   if (decoded.empty()) throw InputError("{} is truncated or damaged", origin);
   return decoded;
 }
-
-/// The GIF with its first frame's transparency turned off. OpenCV would paint the background's colour there.
-std::string opaque_gif(std::string file) {
-  const auto byte = [&](std::size_t at) { return at < file.size() ? static_cast<unsigned char>(file[at]) : 0U; };
-  const std::size_t palette_bytes = (byte(10) & 0x80U) != 0 ? 6U << (byte(10) & 7U) : 0;
-  for (auto at = 13 + palette_bytes; byte(at) == '!'; ++at) {  // Each extension is a label and counted pieces.
-    if (byte(at + 1) == 0xF9 && at + 3 < file.size()) file[at + 3] = static_cast<char>(byte(at + 3) & ~1U);
-    for (at += 2; byte(at) != 0;) at += byte(at) + 1;
-  }
-  return file;
-}
-
-}  // namespace
 
 Image decode_image(std::string_view bytes, std::string_view origin) {
   Image image{read_image_size(bytes, origin)};
@@ -50,15 +36,6 @@ Image decode_image(std::string_view bytes, std::string_view origin) {
   if (image.size != ImageSize{bgr.cols, bgr.rows}) throw InputError("{} is not of the size in its header", origin);
   cv::cvtColor(bgr, cv::Mat(bgr.size(), CV_8UC4, image.pixels.data()), cv::COLOR_BGR2RGBA);
   return image;
-}
-
-void paint_mask(std::string_view bytes, std::string_view origin, std::uint8_t value, TruthMask& mask) {
-  read_image_size(bytes, origin);
-  if (is_jpeg(bytes)) decode_image(bytes, origin);  // Which refuses a truncated one.
-  cv::Mat resized;
-  cv::resize(decode_with_opencv(bytes, origin, cv::IMREAD_GRAYSCALE), resized, {map_side, map_side}, 0, 0,
-             cv::INTER_NEAREST);
-  cv::Mat(map_side, map_side, CV_8U, mask.data()).setTo(value, resized);
 }
 
 std::string encode_image(std::span<const std::uint8_t> pixels, ImageSize size, const std::string& extension) {

@@ -3,31 +3,17 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "header.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/images/image.hpp"
+#include "wsol/images/orientation.hpp"
 
 namespace wsol {
 namespace {
 
 using namespace std::string_view_literals;
 using Extent = std::array<std::int64_t, 2>;
-
-/// Reads numbers from a file's bytes.
-struct Header {
-  std::string_view bytes;
-  std::string_view origin;
-  bool is_big_endian = false;
-
-  std::int64_t operator()(std::size_t start, std::size_t length) const {
-    if (start + length > bytes.size()) throw InputError("{} is truncated within its header", origin);
-    std::int64_t value = 0;
-    for (std::size_t i = 0; i < length; ++i) {
-      value = (value * 256) + static_cast<unsigned char>(bytes[start + (is_big_endian ? i : length - 1 - i)]);
-    }
-    return value;
-  }
-};
 
 Extent jpeg_extent(const Header& at) {
   for (std::size_t position = 2;;) {
@@ -49,17 +35,26 @@ Extent webp_extent(const Header& at) {
   return {at(26, 2) % range, at(28, 2) % range};
 }
 
+/// The number that a tag holds, or 0.
+std::int64_t tiff_number(const Header& at, int tag) {
+  constexpr int short_type = 3;
+  const auto value = find_tiff_tag(at, tag);
+  if (!value) return 0;
+  return at(*value, at(*value - 6, 2) == short_type ? 2 : 4);
+}
+
+int tiff_orientation(const Header& at) {
+  constexpr int orientation_tag = 274;
+  const auto orientation = tiff_number(at, orientation_tag);
+  return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
+}
+
+/// Of the upright image.
 Extent tiff_extent(const Header& at) {
   constexpr int width_tag = 256;
-  constexpr int short_type = 3;
-  Extent extent{};
-  const auto directory = at(4, 4);
-  for (std::int64_t entry = 0; entry < at(directory, 2); ++entry) {
-    const auto start = directory + 2 + (12 * entry);
-    if (const auto axis = at(start, 2) - width_tag; axis == 0 || axis == 1) {
-      extent[axis] = std::max(extent[axis], at(start + 8, at(start + 2, 2) == short_type ? 2 : 4));
-    }
-  }
+  constexpr int height_tag = 257;
+  Extent extent{tiff_number(at, width_tag), tiff_number(at, height_tag)};
+  if (swaps_sides(tiff_orientation(at))) std::swap(extent[0], extent[1]);
   return extent;
 }
 
@@ -70,8 +65,7 @@ Extent declared_extent(std::string_view bytes, std::string_view origin) {
   if (bytes.starts_with("\x89PNG\r\n\x1A\n")) return {big(16, 4), big(20, 4)};
   if (bytes.starts_with("GIF8")) return {little(6, 2), little(8, 2)};
   if (bytes.starts_with("RIFF") && bytes.find("WEBPVP8") == 8) return webp_extent(little);
-  if (bytes.starts_with("II*\0"sv)) return tiff_extent(little);
-  if (bytes.starts_with("MM\0*"sv)) return tiff_extent(big);
+  if (const auto tiff = tiff_header(bytes, origin)) return tiff_extent(*tiff);
   if (bytes.starts_with("BM")) {
     if (little(14, 4) == 12) return {little(18, 2), little(20, 2)};
     return {little(18, 4), std::abs(std::int64_t{static_cast<std::int32_t>(little(22, 4))})};
@@ -82,6 +76,50 @@ Extent declared_extent(std::string_view bytes, std::string_view origin) {
 }
 
 }  // namespace
+
+std::int64_t Header::operator()(std::size_t start, std::size_t length) const {
+  if (start + length > bytes.size()) throw InputError("{} is truncated within its header", origin);
+  std::int64_t value = 0;
+  for (std::size_t i = 0; i < length; ++i) {
+    value = (value * 256) + static_cast<unsigned char>(bytes[start + (is_big_endian ? i : length - 1 - i)]);
+  }
+  return value;
+}
+
+std::optional<Header> tiff_header(std::string_view bytes, std::string_view origin) {
+  if (!bytes.starts_with("II*\0"sv) && !bytes.starts_with("MM\0*"sv)) return std::nullopt;
+  return Header{bytes, origin, bytes.starts_with('M')};
+}
+
+std::optional<std::size_t> find_tiff_tag(const Header& at, int tag) {
+  const auto directory = at(4, 4);
+  for (std::int64_t entry = 0; entry < at(directory, 2); ++entry) {
+    const auto start = directory + 2 + (12 * entry);  // Each is a tag, a type, a count and a value.
+    if (at(start, 2) == tag) return start + 8;
+  }
+  return std::nullopt;
+}
+
+int ignored_orientation(std::string_view bytes) {
+  if (!bytes.starts_with("\xFF\xD8")) return 1;
+  constexpr auto exif = "Exif\0\0"sv;
+  constexpr int start_of_scan = 0xDA;
+  try {
+    const Header at{bytes, "", true};
+    for (std::size_t segment = 2; at(segment, 1) == 0xFF && at(segment + 1, 1) != start_of_scan;) {
+      const auto length = at(segment + 2, 2);
+      const auto content = bytes.substr(segment + 4, length);
+      if (content.starts_with(exif)) {
+        const auto tiff = tiff_header(content.substr(exif.size()), "");
+        return tiff ? tiff_orientation(*tiff) : 1;
+      }
+      segment += 2 + length;
+    }
+  } catch (const InputError&) {
+    return 1;  // Viewers pass over damaged EXIF data too.
+  }
+  return 1;
+}
 
 ImageSize read_image_size(std::string_view bytes, std::string_view origin) {
   const auto [width, height] = declared_extent(bytes, origin);

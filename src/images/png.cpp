@@ -67,16 +67,21 @@ void decode_png(std::string_view bytes, std::string_view origin, Image& image) {
   if (!decoder.decode(image.size, as_rgb, row)) throw decoder.damage(origin);
 }
 
-PngSamples decode_png(std::string_view bytes, std::string_view origin) {
+PngSamples decode_png(std::string_view bytes, std::string_view origin, Palette palette) {
   if (!bytes.starts_with("\x89PNG")) throw InputError("{} is not a PNG file", origin);
   PngSamples samples{read_image_size(bytes, origin)};
   PngDecoder decoder{bytes};
   std::vector<png_byte> rows;
   std::size_t value_bytes = 1;
   const auto at_full_depth = [&] {
-    png_set_expand(decoder.state);
-    png_set_strip_alpha(decoder.state);
-    samples.channels = (png_get_color_type(decoder.state, decoder.info) & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1;
+    const auto type = png_get_color_type(decoder.state, decoder.info);
+    if (type == PNG_COLOR_TYPE_PALETTE && palette == Palette::indices) {
+      png_set_packing(decoder.state);
+    } else {
+      png_set_expand(decoder.state);
+      png_set_strip_alpha(decoder.state);
+      samples.channels = (type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1;
+    }
     value_bytes = png_get_bit_depth(decoder.state, decoder.info) == 16 ? 2 : 1;
     rows.resize(value_bytes * samples.channels * samples.size.width * samples.size.height);
   };

@@ -1,4 +1,7 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "wsol/core/delimited.hpp"
@@ -11,6 +14,8 @@ namespace {
 
 constexpr const char* box_form = "id,x0,y0,x1,y1";
 constexpr const char* mask_form = "id,mask.png,ignore.png";
+
+bool has_fraction(double corner) { return corner != std::floor(corner); }
 
 /// Fills in the columns for the images of image_ids.txt. Other lists may also hold rows of other images, so that a
 /// subset needs only that one file cut down.
@@ -73,25 +78,36 @@ class ListReader {
 
   struct TruthRow {
     std::int64_t image;
-    Box box;
-    std::string mask;
+    Corners box;
+    std::string mask;  ///< Empty for an image with no object.
     std::string ignore;
     std::int64_t line;
   };
 
-  Box read_box(const DelimitedFile& file, std::int64_t image) const {
+  Corners read_box(const DelimitedFile& file, std::int64_t image) const {
     file.expect_fields(5, 5);
-    const Box box{file.integer(1, "x0", 0, max_image_side), file.integer(2, "y0", 0, max_image_side),
-                  file.integer(3, "x1", 0, max_image_side), file.integer(4, "y1", 0, max_image_side)};
+    const Corners box{file.number(1, "x0", 0, max_image_side), file.number(2, "y0", 0, max_image_side),
+                      file.number(3, "x1", 0, max_image_side), file.number(4, "y1", 0, max_image_side)};
+    const auto [x0, y0, x1, y1] = box;
     const auto refuse = [&](std::string_view what) {
-      return file.fault(fmt::format("box {},{},{},{} {}; expected {}", box.x0, box.y0, box.x1, box.y1, what, box_form));
+      return file.fault(fmt::format("box {} {}; expected {}", fmt::join(box, ","), what, box_form));
     };
-    if (box.x1 < box.x0) throw refuse("has x1 < x0");
-    if (box.y1 < box.y0) throw refuse("has y1 < y0");
+    if (const auto* corner = std::ranges::find_if(box, has_fraction);
+        corner != box.end() && std::ranges::max(box) <= 1) {
+      throw file.fault(
+          fmt::format("{} '{}' is not a whole number, and the box lies within one pixel; corners are in "
+                      "pixels, not in fractions of the image",
+                      std::array{"x0", "y0", "x1", "y1"}[corner - box.begin()], *corner));
+    }
+    if (x1 < x0) throw refuse("has x1 < x0");
+    if (y1 < y0) throw refuse("has y1 < y0");
     const auto [width, height] = lists_.sizes[image];
     if (width == 0) throw fault(image, "has a box but no size in image_sizes.txt");
     // People draw boxes that overhang a little. More than that means that the sizes are wrong or swapped.
-    if (box.x1 > width + (width / 10) || box.y1 > height + (height / 10)) {
+    const auto is_far_past = [](double corner, int length) {
+      return static_cast<int>(corner) > length + (length / 10);
+    };
+    if (is_far_past(x1, width) || is_far_past(y1, height)) {
       throw refuse(fmt::format("reaches far outside the image, which image_sizes.txt says is {}x{}", width, height));
     }
     return box;
@@ -104,33 +120,44 @@ class ListReader {
     std::vector<TruthRow> rows;
     std::vector<bool> has_truth(lists_.size());
     std::string stray;
+    std::optional<TruthRow> first_blank;
     auto kind = TruthKind::none;
     while (file.next()) {
-      file.expect_fields(2, 5);
+      const bool is_blank = file.field_count() == 1 && file.has_empty_tail();
+      if (!is_blank) file.expect_fields(2, 5);
       const auto image = lookup_->find(file.field(0));
       if (!image) {
         if (stray.empty() && file.line() > 1) stray = file.fault(file.field(0)).what();
+        continue;
+      }
+      has_truth[*image] = true;
+      if (is_blank) {
+        rows.push_back({.image = *image, .line = file.line()});
+        if (!first_blank) first_blank = rows.back();
         continue;
       }
       if (kind == TruthKind::none) {
         kind = file.field_count() > 3 || parse_number(file.field(1)) ? TruthKind::boxes : TruthKind::masks;
         file.set_form(kind == TruthKind::boxes ? box_form : mask_form);
       }
-      has_truth[*image] = true;
       if (kind == TruthKind::boxes) {
         rows.push_back({.image = *image, .box = read_box(file, *image)});
       } else {
         file.expect_fields(2, 3);
-        rows.push_back({*image,
-                        {},
-                        std::string(file.path_field(1)),
-                        std::string(file.field(2).empty() ? "" : file.path_field(2)),
-                        file.line()});
+        const auto path_if_any = [&](int index) {
+          return std::string(file.field(index).empty() ? "" : file.path_field(index));
+        };
+        rows.push_back({.image = *image, .mask = path_if_any(1), .ignore = path_if_any(2), .line = file.line()});
       }
     }
     if (const auto missing = std::ranges::find(has_truth, false); missing != has_truth.end()) {
       if (needs_truth) throw fault(missing - has_truth.begin(), "has no box or mask in localization.txt");
       return;
+    }
+    if (first_blank && kind != TruthKind::masks) {
+      if (!needs_truth) return;
+      throw InputError("{}:{}: {} has no box or mask; only a list of masks may have images without an object", path,
+                       first_blank->line, lists_.ids[first_blank->image]);
     }
     if (!stray.empty()) log::warn("{} is not in image_ids.txt; the truth of such images is left out", stray);
     lists_.truth_kind = kind;
@@ -140,11 +167,17 @@ class ListReader {
       store_truth({first, last});
       first = last;
     }
+    const auto is_fractional = [](const Corners& box) { return std::ranges::any_of(box, has_fraction); };
+    if (std::ranges::none_of(lists_.exact_boxes, is_fractional)) lists_.exact_boxes = std::vector<Corners>();
   }
 
   void store_truth(std::span<const TruthRow> rows) {
     if (lists_.truth_kind == TruthKind::boxes) {
-      for (const auto& row : rows) lists_.boxes.push_back(row.box);
+      for (const auto& row : rows) {
+        const auto whole = [&](int corner) { return static_cast<int>(row.box[corner]); };
+        lists_.boxes.push_back({whole(0), whole(1), whole(2), whole(3)});
+        lists_.exact_boxes.push_back(row.box);
+      }
       lists_.truth_ends.push_back(lists_.boxes.size());
       return;
     }
@@ -157,7 +190,9 @@ class ListReader {
       }
     }
     lists_.mask_paths.push_back(ignore);
-    for (const auto& row : rows) lists_.mask_paths.push_back(row.mask);
+    for (const auto& row : rows) {
+      if (!row.mask.empty()) lists_.mask_paths.push_back(row.mask);
+    }
     lists_.truth_ends.push_back(lists_.mask_paths.size());
   }
 

@@ -30,7 +30,7 @@ class Comparer {
     // Shards are about to be carried into a new index, and must not bring an unnoticed change with them.
     if (!result_.agrees() && depth == Depth::quick) depth = Depth::every_file;
     if (with_images && index_.storage.kind != Storage::Kind::truth) result_.images = compare_images(depth);
-    if (index_.lists.truth_kind == TruthKind::masks) result_.masks = compare_all(FileKind::mask, depth);
+    if (index_.lists.truth_kind == TruthKind::masks) result_.masks = compare_masks(depth);
     group_.on_root([&] { refuse_mistaken_roots(location_, index_, result_); });
     if (are_images_unknown_) result_.images = State::gone;
     note_roots();
@@ -91,6 +91,19 @@ class Comparer {
     const auto state = compare_all(FileKind::image, depth);
     if (state == State::checked) refresh(index_.sample_stamp, sample);
     return state;
+  }
+
+  State compare_masks(Depth depth) {
+    if (index_.mask_rule == location_.mask_rule) return compare_all(FileKind::mask, depth);
+    for (std::int64_t shard = 0; shard < std::ssize(index_.shards); ++shard) result_.outdated_shards.insert(shard);
+    const auto flags = [](const MaskRule& rule) {
+      return fmt::format("--mask_foreground '{}' --mask_ignore '{}'", fmt::join(rule.foreground, " "),
+                         fmt::join(rule.ignored, " "));
+    };
+    const auto change =
+        fmt::format("the masks were packed with {}, not {}", flags(index_.mask_rule), flags(location_.mask_rule));
+    result_.differences.push_back({change});
+    return State::checked;
   }
 
   State compare_all(FileKind kind, Depth depth) {

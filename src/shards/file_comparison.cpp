@@ -35,15 +35,17 @@ std::uint64_t compare_image(const FileSource& source, const ShardTable& table, s
   return of_file;
 }
 
-void compare_mask(const FileSource& source, const ShardTable& table, std::int64_t image, FileFaults& faults) {
-  const auto mask = source.read_mask(table.lists, image, faults);
-  if (!faults.empty() || checksum(std::as_bytes(std::span(mask))) == table.mask_checksums[image]) return;
+/// Returns whether the masks are binary.
+bool compare_mask(const FileSource& source, const ShardTable& table, std::int64_t image, FileFaults& faults) {
+  const auto [mask, is_binary] = source.read_mask(table.lists, image, faults);
+  if (!faults.empty() || checksum(std::as_bytes(std::span(mask))) == table.mask_checksums[image]) return is_binary;
   std::vector<std::string> files;
   for (auto [item, end] = table.lists.truth_of(image); item < end; ++item) {
     const auto path = table.lists.mask_paths[item];
     if (!path.empty()) files.push_back(source.origin(FileKind::mask, path));
   }
   faults.push_back({fmt::format("{} has changed since it was packed", fmt::join(files, " or "))});
+  return is_binary;
 }
 
 }  // namespace
@@ -62,9 +64,10 @@ bool matches_files(const ShardTable& table, const FileSource& source, int thread
 
 FileComparison compare_files(const SplitLocation& location, ShardIndex& index, FileKind kind,
                              const std::vector<std::int64_t>& shards, const Communicator& group) {
-  const bool learns_checksums = kind == FileKind::image && index.checksums_of_files().empty();
+  const bool is_learning =
+      kind == FileKind::image ? index.checksums_of_files().empty() : index.masks_not_binary.empty();
   // Each rank fills in its own part of these, and a sum joins the parts.
-  std::vector<std::int64_t> checksums(learns_checksums ? index.lists.size() : 0);
+  std::vector<std::int64_t> learnt(is_learning ? index.lists.size() : 0);
   std::vector<std::int64_t> fault_counts(index.shards.size());
   FileFaults own_faults;
   bool is_any_found = false;
@@ -76,11 +79,14 @@ FileComparison compare_files(const SplitLocation& location, ShardIndex& index, F
       const auto [first, end] = index.images_of(shard);
       std::vector<FileFaults> of_images(end - first);
       parallel_for(end - first, location.options.worker_threads(), [&](std::int64_t place, int /*worker*/) {
-        if (kind == FileKind::mask) return compare_mask(source, index, first + place, of_images[place]);
-        noting_fault(of_images[place], [&] {
-          const auto of_file = compare_image(source, index, first + place);
-          if (learns_checksums) checksums[first + place] = std::bit_cast<std::int64_t>(of_file);
-        });
+        const auto image = first + place;
+        std::uint64_t finding = 0;
+        if (kind == FileKind::mask) {
+          finding = compare_mask(source, index, image, of_images[place]) ? 0 : 1;
+        } else {
+          noting_fault(of_images[place], [&] { finding = compare_image(source, index, image); });
+        }
+        if (is_learning) learnt[image] = std::bit_cast<std::int64_t>(finding);
       });
       const auto faults = join_faults(of_images);
       fault_counts[shard] = std::ssize(faults);
@@ -97,9 +103,10 @@ FileComparison compare_files(const SplitLocation& location, ShardIndex& index, F
   for (const auto shard : shards) {
     if (fault_counts[shard] > 0) comparison.outdated_shards.insert(shard);
   }
-  if (learns_checksums && comparison.differences.empty() && shards.size() == index.shards.size()) {
-    group.all_reduce(checksums);
-    index.file_checksums.assign(checksums.begin(), checksums.end());
+  if (is_learning && comparison.differences.empty() && shards.size() == index.shards.size()) {
+    group.all_reduce(learnt);
+    if (kind == FileKind::image) index.file_checksums.assign(learnt.begin(), learnt.end());
+    if (kind == FileKind::mask) index.masks_not_binary.assign(learnt.begin(), learnt.end());
   }
   return comparison;
 }

@@ -15,8 +15,8 @@ struct FileComparison {
   bool is_any_file_found = false;
 };
 
-/// Reads the files of one kind that `shards` were packed from, and compares their content with the index. If that
-/// shows what an index of resized images lacked, its files' checksums, they are filled in. Collective.
+/// Reads the files of one kind that `shards` were packed from, and compares their content with the index. If they all
+/// agree, an index of the first release gains its `file_checksums` or `masks_not_binary`. Collective.
 FileComparison compare_files(const SplitLocation& location, ShardIndex& index, FileKind kind,
                              const std::vector<std::int64_t>& shards, const Communicator& group);
 

@@ -180,14 +180,21 @@ std::string FileSource::read(FileKind kind, std::string_view path) const {
   return archives_[place->archive].read(place->offset, bytes);
 }
 
-TruthMask FileSource::read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const {
-  TruthMask mask(map_pixels, mask_background);
+PaintedMask FileSource::read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const {
+  PaintedMask mask;
   const auto [first, end] = lists.truth_of(image);
   for (auto item = first; item < end; ++item) {  // The ignore mask is first, so the instances paint over it.
     const auto path = lists.mask_paths[item];
     if (path.empty()) continue;
-    const auto value = item == first ? mask_ignored : mask_foreground;
-    noting_fault(faults, [&] { paint_mask(read(FileKind::mask, path), origin(FileKind::mask, path), value, mask); });
+    noting_fault(faults, [&] {
+      const auto bytes = read(FileKind::mask, path);
+      const auto name = origin(FileKind::mask, path);
+      if (item == first) {
+        paint_mask(bytes, name, mask_ignored, mask.pixels);
+      } else if (!paint_instance(bytes, name, location_.mask_rule, mask.pixels)) {
+        mask.is_binary = false;
+      }
+    });
   }
   return mask;
 }

@@ -10,6 +10,11 @@
 
 namespace wsol {
 
+struct PaintedMask {
+  TruthMask pixels = TruthMask(map_pixels, mask_background);
+  bool is_binary = true;  ///< As paint_instance says of every instance.
+};
+
 /// The bytes of a split's images and masks. Each comes from its folder, or if it is not there from an archive. Any
 /// number of threads may read at once.
 class FileSource {
@@ -24,7 +29,7 @@ class FileSource {
   /// The file as errors name it.
   std::string origin(FileKind kind, std::string_view path) const;
   /// An image's truth, from all its mask files. Those that are bad are added to `faults`.
-  TruthMask read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const;
+  PaintedMask read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const;
 
  private:
   /// Of a file that the folders lack.

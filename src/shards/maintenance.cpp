@@ -75,6 +75,7 @@ SourceReport verify_sources(const DataOptions& options, const std::string& split
   group.together([&] {
     location.emplace(options, split);
     index = read_index(index_file);
+    location->mask_rule = index.mask_rule;
   });
   const auto comparison = compare_with_sources(*location, index, true, Depth::every_byte, group);
   SourceReport report{comparison.origin(*location), messages_of(comparison.differences)};

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "current_index.hpp"
@@ -27,6 +28,19 @@ std::vector<std::int64_t> proxy_images(const Split::Contents& contents) {
   return drawn;
 }
 
+void note_masks(Split::Contents& contents) {
+  const auto& index = contents.index;
+  contents.origin.mask_rule = index.mask_rule;
+  const auto first = std::ranges::find(index.masks_not_binary, 1);
+  if (!index.mask_rule.is_default() || first == index.masks_not_binary.end()) return;
+  contents.origin.masks_not_binary = std::ranges::count(index.masks_not_binary, 1);
+  log::warn(
+      "the masks of {} of the {} images of {} {} are not binary, the first being {}. Whatever is not 0 in 8-bit grey "
+      "counts as foreground; for a trimap or a map of labels, pass --mask_foreground and --mask_ignore",
+      contents.origin.masks_not_binary, index.lists.size(), contents.dataset, contents.name,
+      index.lists.ids[first - index.masks_not_binary.begin()]);
+}
+
 Split open_to_depth(const DataOptions& options, const SplitRequest& request, Depth depth, const Communicator& group) {
   const auto patient = group.with_timeout(0);  // Ranks wait for each other's packing, which can take hours.
   std::optional<SplitLocation> location;
@@ -41,6 +55,7 @@ Split open_to_depth(const DataOptions& options, const SplitRequest& request, Dep
     auto packed = find_or_pack(*location, request.side, depth, patient);
     contents->index = std::move(packed.index);
     contents->origin = packed.comparison.origin(*location);
+    note_masks(*contents);
   }
 
   const auto& index = contents->index;

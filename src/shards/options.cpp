@@ -26,6 +26,11 @@ void DataOptions::add_flags(Flags& flags) {
       .choices({"auto", "original", "resized"});
   flags.add("images_per_shard", &images_per_shard, "when packing; raised to keep a split within 256 shards").range(1);
   flags.add("stage_root", &stage_root, "a node-local folder to copy the shards to, once per node, and read them from");
+  flags.add("mask_foreground", &mask_foreground, "the pixel values, or palette indices, of the object in a mask")
+      .range(0)
+      .default_text("all but 0");
+  flags.add("mask_ignore", &mask_ignore, "the pixel values, or palette indices, in a mask that are not scored")
+      .range(0);
 }
 
 int DataOptions::worker_threads() const { return workers > 0 ? workers : cores_of_rank(); }

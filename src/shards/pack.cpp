@@ -33,7 +33,9 @@ std::vector<std::int64_t> plan_shards(const SplitLocation& location, ShardIndex&
       stamps = earlier->index.stamps[shard];
       key = earlier->index.shards[shard].key;
     } else {
-      key = Digest().add(lists_of_shard(index, shard).digest()).add(stamps.images).add(stamps.masks).value();
+      Digest digest;
+      digest.add(lists_of_shard(index, shard).digest()).add(stamps.images).add(stamps.masks);
+      key = digest.add_all(index.mask_rule.foreground).add_all(index.mask_rule.ignored).value();
     }
     if (!fs::exists(location.shards / index.shard_name(shard))) missing.push_back(shard);
   }
@@ -61,7 +63,8 @@ FileFaults pack_shards(const SplitLocation& location, ShardIndex& index, std::sp
       index.shards[shard].key = *key;
       continue;
     }
-    const ShardTable table{index.storage, lists_of_shard(index, shard)};
+    const ShardTable table{
+        .storage = index.storage, .lists = lists_of_shard(index, shard), .mask_rule = index.mask_rule};
     faults.push_back(write_shard(path, table, source, location.options.worker_threads(), progress));
   }
   return join_faults(faults);
@@ -102,13 +105,17 @@ void complete_index(const SplitLocation& location, ShardIndex& index, const std:
     append(index.image_ends, table.image_ends);
     append(index.image_checksums, table.image_checksums);
     append(index.mask_checksums, table.mask_checksums);
-    append(index.file_checksums, table.file_checksums);
     // A shard that is kept from the first release lacks these, which its index may have learnt since.
-    if (table.file_checksums.empty() && earlier && !earlier->index.file_checksums.empty()) {
-      const auto learnt = std::span(earlier->index.file_checksums);
-      append(index.file_checksums, learnt.subspan(earlier->index.images_of(shard).first, end - first));
-    }
+    const auto append_optional = [&](auto column) {
+      append(index.*column, table.*column);
+      if (!(table.*column).empty() || !earlier || (earlier->index.*column).empty()) return;
+      append(index.*column,
+             std::span(earlier->index.*column).subspan(earlier->index.images_of(shard).first, end - first));
+    };
+    append_optional(&ShardTable::file_checksums);
+    append_optional(&ShardTable::masks_not_binary);
   }
+  if (std::ssize(index.masks_not_binary) != index.lists.size()) index.masks_not_binary.clear();
 }
 
 void remove_leftovers(const fs::path& folder) {

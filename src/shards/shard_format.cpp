@@ -27,11 +27,23 @@ void for_each_array(Table& table, Visit visit) {
   visit("mask_checksums", Type::uint64, table.mask_checksums);
 }
 
+/// Likewise for the arrays that a file may lack.
+template <typename Table, typename Visit>
+void for_each_optional_array(Table& table, Visit visit) {
+  visit("file_checksums", Type::uint64, table.file_checksums);
+  visit("masks_not_binary", Type::uint8, table.masks_not_binary);
+  visit("exact_boxes", Type::float64, table.lists.exact_boxes);
+  visit("mask_foreground", Type::int32, table.mask_rule.foreground);
+  visit("mask_ignore", Type::int32, table.mask_rule.ignored);
+}
+
 void read_table(const Hdf5File& file, ShardTable& table) {
   table.storage = {static_cast<Storage::Kind>(file.attribute("storage")), static_cast<int>(file.attribute("side"))};
   table.lists.truth_kind = static_cast<TruthKind>(file.attribute("truth"));
   for_each_array(table, [&](const char* name, Type type, auto& array) { file.read(name, type, array); });
-  if (file.has("file_checksums")) file.read("file_checksums", Type::uint64, table.file_checksums);
+  for_each_optional_array(table, [&](const char* name, Type type, auto& array) {
+    if (file.has(name)) file.read(name, type, array);
+  });
 }
 
 /// As bytes, each followed by a zero.
@@ -134,12 +146,15 @@ fs::path set_aside_path(const fs::path& folder, const Storage& storage) {
 std::vector<fs::path> find_set_aside(const fs::path& folder) { return find_hdf5_files(folder, "outdated-"); }
 
 void write_table(Hdf5File& file, const ShardTable& table) {
-  file.set_attribute("format_version", shard_format_version);
+  const bool suits_first_version = table.mask_rule.is_default() && table.lists.exact_boxes.empty();
+  file.set_attribute("format_version", suits_first_version ? 1 : shard_format_version);
   file.set_attribute("storage", static_cast<std::uint64_t>(table.storage.kind));
   file.set_attribute("side", table.storage.side);
   file.set_attribute("truth", static_cast<std::uint64_t>(table.lists.truth_kind));
   for_each_array(table, [&](const char* name, Type type, const auto& array) { file.write(name, type, array); });
-  file.write("file_checksums", Type::uint64, table.file_checksums);
+  for_each_optional_array(table, [&](const char* name, Type type, const auto& array) {
+    if (!array.empty()) file.write(name, type, array);
+  });
 }
 
 ShardTable read_shard_table(const fs::path& path, ShardEntry& entry) {

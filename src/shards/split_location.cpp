@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "wsol/core/digest.hpp"
 #include "wsol/core/error.hpp"
@@ -46,6 +47,12 @@ SplitLocation::SplitLocation(DataOptions data_options, std::string split_name)
       masks(options.mask_root.empty() ? images : dataset_folder(options.mask_root, dataset)),
       shards(dataset_folder(options.shard_root, dataset) / split) {
   check_split_name(split);
+  const std::set foreground(options.mask_foreground.begin(), options.mask_foreground.end());
+  const std::set ignored(options.mask_ignore.begin(), options.mask_ignore.end());
+  for (const int value : foreground) {
+    if (ignored.contains(value)) throw InputError("{} is in both --mask_foreground and --mask_ignore", value);
+  }
+  mask_rule = {{foreground.begin(), foreground.end()}, {ignored.begin(), ignored.end()}};
 }
 
 SplitOrigin SplitLocation::origin() const {
@@ -88,6 +95,7 @@ ShardIndex SplitLocation::read_lists() const {
   index.lists = std::move(listed.lists);
   index.class_count = listed.class_count;
   index.class_names = std::move(listed.class_names);
+  if (index.lists.truth_kind == TruthKind::masks) index.mask_rule = mask_rule;
   index.lists_digest = index.lists.digest();
   index.unordered_digest = index.lists.unordered_digest();
   return index;

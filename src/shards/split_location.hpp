@@ -24,6 +24,7 @@ struct SplitLocation {
   fs::path images;
   fs::path masks;
   fs::path shards;
+  MaskRule mask_rule;  ///< Sorted.
 
   /// These places, each as yet unused.
   SplitOrigin origin() const;

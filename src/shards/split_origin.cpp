@@ -1,5 +1,7 @@
 #include "wsol/shards/split_origin.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
@@ -27,6 +29,9 @@ Settings SplitOrigin::settings() const {
   add(images, "images", "data_root");
   add(masks, "masks", "mask_root");
   add(shards, "shards", "shard_root");
+  if (!mask_rule.foreground.empty()) settings["mask_foreground"] = fmt::to_string(fmt::join(mask_rule.foreground, " "));
+  if (!mask_rule.ignored.empty()) settings["mask_ignore"] = fmt::to_string(fmt::join(mask_rule.ignored, " "));
+  if (masks_not_binary > 0) settings["masks_not_binary"] = fmt::to_string(masks_not_binary);
   return settings;
 }
 

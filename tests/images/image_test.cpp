@@ -4,6 +4,8 @@
 
 #include "shards/fixtures.hpp"
 #include "wsol/core/random.hpp"
+#include "wsol/images/orientation.hpp"
+#include "wsol/images/png.hpp"
 #include "wsol/shards/pictures.hpp"
 
 namespace wsol::test {
@@ -94,6 +96,42 @@ TEST(Images, EveryFormatIsReadByContentAndRefusedWhenTruncated) {
     }
   }
   EXPECT_THAT(input_error([] { decode_image("\n<!DOCTYPE html>", "x"); }), HasSubstr("web page"));
+}
+
+TEST(Images, OrientationIsAppliedWherePillowAppliesIt) {
+  if (std::getenv("WSOL_TEST_PYTHON") == nullptr) GTEST_SKIP() << "WSOL_TEST_PYTHON names no Python with Pillow";
+  const TemporaryFolder folder;
+  write_file(folder / "make.py", R"(
+import numpy as np
+from PIL import Image
+image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8))
+for orientation in range(1, 9):
+    exif = Image.Exif()
+    exif[274] = orientation
+    for ending, options in {"tiff": {}, "lzw.tiff": {"compression": "tiff_lzw"}, "jpg": {}, "png": {}, "webp": {}}.items():
+        name = f"{orientation}.{ending}"
+        image.save(name, exif=exif, **options)
+        Image.open(name).convert("RGB").save(name + ".expected", "BMP")
+)");
+  run_ok(folder.path(), "\"$WSOL_TEST_PYTHON\" make.py");
+  for (int orientation = 1; orientation <= 8; ++orientation) {
+    for (const std::string ending : {"tiff", "lzw.tiff", "jpg", "png", "webp"}) {
+      const auto name = fmt::format("{}.{}", orientation, ending);
+      const auto file = read_file(folder / name);
+      const auto expected = read_file(folder / (name + ".expected"));
+      EXPECT_EQ(read_image_size(file, name), read_image_size(expected, name)) << name;
+      EXPECT_TRUE(resized(file, 40) == resized(expected, 40)) << name;
+      EXPECT_EQ(ignored_orientation(file), ending == "jpg" ? orientation : 1) << name;
+    }
+  }
+}
+
+TEST(Images, PngSamplesAreGreyOrRgbWithoutAlpha) {
+  const auto colour = decode_png(encode_image(Bytes{30, 20, 10, 0}, {1, 1}, ".png"), "x");
+  EXPECT_THAT(colour.values, ElementsAre(10, 20, 30));
+  const auto grey = decode_png(encode_image(Bytes{7, 200}, {2, 1}, ".png"), "x");
+  EXPECT_EQ(grey.channels, 1);
+  EXPECT_THAT(grey.values, ElementsAre(7, 200));
 }
 
 TEST(Images, TransparentPixelsKeepTheirColour) {

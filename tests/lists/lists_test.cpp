@@ -79,6 +79,8 @@ TEST(Lists, FaultsNameFileAndLine) {
       {"localization", "a/1.jpg,60,27,12,331",
        "localization.txt:1: box 60,27,12,331 has x1 < x0; expected id,x0,y0,x1,y1"},
       {"localization", "a/1.jpg,0.1,0.1,0.5,0.5", "localization.txt:1: x0 '0.1' is not a whole number"},
+      {"localization", "a/1.jpg,1,2,3,4\nb 2.jpg,,,,", "localization.txt:2: b 2.jpg has no box or mask"},
+      {"localization", "a/1.jpg,m.png,\nb 2.jpg", "localization.txt:2: 'b 2.jpg' has 1 comma-separated field"},
       {"localization", "a/1.jpg,1,2,3,4", "image_ids.txt:2: b 2.jpg has no box or mask"},
       {"localization", "a/1.jpg,1,2,3,4\nb 2.jpg,m.png,", "localization.txt:2: 'b 2.jpg,m.png' has 2"},
       {"localization", "a/1.jpg,../m.png,", "localization.txt:1: '../m.png' is not a path inside"},
@@ -89,6 +91,17 @@ TEST(Lists, FaultsNameFileAndLine) {
   }
 }
 
+TEST(Lists, FractionalCornersAreScaledFirstAndTruncatedThen) {
+  const TemporaryFolder folder;
+  const auto lists = read_with({{"localization", "a/1.jpg,60,27,385,331\nb 2.jpg,0.9,1.8,50.99,199.5"}});
+  EXPECT_THAT(scaled_boxes(lists, 1), ElementsAre(Box{2, 2, 114, 223}));
+  EXPECT_NE(lists.digest(), read_with({{"localization", "a/1.jpg,60,27,385,331\nb 2.jpg,0,1,50,199"}}).digest());
+  write_lists(lists, folder / "metadata/Mine/test");
+  write_file(folder / "dataset/Mine/a/1.jpg", flat_image({500, 335}, 0));
+  write_file(folder / "dataset/Mine/b 2.jpg", flat_image({100, 200}, 0));
+  EXPECT_EQ(open_split(roots_in(folder.path(), "Mine"), {"test", 8}, {}).boxes(1), scaled_boxes(lists, 1));
+}
+
 TEST(Lists, TrainNeedsNeitherTruthNorSizes) {
   EXPECT_EQ(read_with({{"image_sizes", ""}, {"localization", ""}}, false).truth_kind, TruthKind::none);
 }
@@ -97,7 +110,8 @@ TEST(Lists, WrittenListsReadBack) {
   const TemporaryFolder folder;
   const Files masks{{"localization", "a/1.jpg,\"m,1.png\",i.png\na/1.jpg,n.png,\nb 2.jpg,o.png"},
                     {"image_ids_proxy", "b 2.jpg"}};
-  for (const auto& lists : {read_with(masks), read_with({})}) {
+  for (const auto& lists :
+       {read_with(masks), read_with({{"localization", "a/1.jpg,,\nb 2.jpg,,i.png"}}), read_with({})}) {
     write_lists(lists, folder.path());
     EXPECT_EQ(read_lists(folder.path(), 4, true).digest(), lists.digest());
   }

@@ -33,12 +33,16 @@ class DelimitedFile {
   std::int64_t line() const { return line_number_; }
   /// Empty fields at the end do not count.
   std::size_t field_count() const { return fields_.size(); }
+  /// Whether the row ends in empty fields.
+  bool has_empty_tail() const { return has_empty_tail_; }
   /// Throws unless the row has this many fields.
   void expect_fields(std::size_t lowest, std::size_t highest) const;
   /// Valid until the next row.
   std::string_view field(std::size_t index) const { return index < fields_.size() ? fields_[index] : ""; }
   /// A field that must be a whole number in this range, and may be written as 60.0.
   int integer(std::size_t index, std::string_view name, int lowest, int highest) const;
+  /// A field that must be a number in this range.
+  double number(std::size_t index, std::string_view name, int lowest, int highest) const;
   /// A field that must be a path that stays inside its root.
   std::string_view path_field(std::size_t index) const;
 
@@ -63,6 +67,7 @@ class DelimitedFile {
   std::string line_;
   std::int64_t line_number_ = 0;
   bool is_first_row_ = true;
+  bool has_empty_tail_ = false;
   std::vector<std::string_view> fields_;
 };
 

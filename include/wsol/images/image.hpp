@@ -23,7 +23,8 @@ struct Image {
 /// BMP, WebP or TIFF, or if the image is over the limits.
 ImageSize read_image_size(std::string_view bytes, std::string_view origin);
 
-/// Decodes as Pillow does: by content, ignoring EXIF orientation, dropping alpha. A truncated file is an InputError.
+/// Decodes as Pillow does: by content, dropping alpha, and turning a TIFF upright but no other format. A truncated
+/// file is an InputError.
 Image decode_image(std::string_view bytes, std::string_view origin);
 
 /// Writes `side` x `side` x 3 bytes of RGB that equal those of Pillow's antialiased bilinear resize.

@@ -16,7 +16,10 @@ struct PngSamples {
   std::vector<std::uint16_t> values;  ///< Row by row, with a pixel's channels together.
 };
 
-/// A palette gives its colours. Bytes that are not a whole PNG within the limits are an InputError naming `origin`.
-PngSamples decode_png(std::string_view bytes, std::string_view origin);
+/// What the pixels of a palette image give.
+enum class Palette { colours, indices };
+
+/// Bytes that are not a whole PNG within the limits are an InputError naming `origin`.
+PngSamples decode_png(std::string_view bytes, std::string_view origin, Palette palette = Palette::colours);
 
 }  // namespace wsol

@@ -23,6 +23,9 @@ inline constexpr int max_classes = 1'000'000;
 /// The file that stands beside lists that were derived from ImageNet's images, and says so.
 inline constexpr const char* derived_lists_note = "NOT_OFFICIAL.txt";
 
+/// x0, y0, x1 and y1 in an image's own pixels.
+using Corners = std::array<double, 4>;
+
 /// What the lists of one split say, column by column.
 struct SplitLists {
   StringTable ids;
@@ -31,8 +34,10 @@ struct SplitLists {
   TruthKind truth_kind = TruthKind::none;
   std::vector<std::uint64_t> truth_ends;  ///< Where each image's part of `boxes` or `mask_paths` ends.
   std::vector<Box> boxes;                 ///< In the image's own pixels.
-  StringTable mask_paths;                 ///< For each image its ignore mask, which may be "", then its instances.
+  StringTable mask_paths;                 ///< For each image its ignore mask, which may be "", then any instances.
   std::vector<std::int64_t> proxy;        ///< The images of the proxy training set, if that is listed.
+  /// `boxes` before they were truncated. Empty if no corner of the split has a fraction.
+  std::vector<Corners> exact_boxes;
 
   std::int64_t size() const { return ids.size(); }
   /// The start and end of the image's part of `boxes` or `mask_paths`.

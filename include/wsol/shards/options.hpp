@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "wsol/lists/folders.hpp"
 
@@ -24,6 +25,9 @@ struct DataOptions {
   /// Smaller shards spread packing over more ranks, and cost more files. A split never has more than 256.
   int images_per_shard = 1024;
   std::filesystem::path stage_root;  ///< If set, each node copies the shards to this folder and reads them there.
+  /// The values that are foreground, and that are ignored, in an instance's mask (MaskRule). These change scores.
+  std::vector<int> mask_foreground;
+  std::vector<int> mask_ignore;
 
   /// Binds --dataset_name (also --dataset) and a flag for each other field.
   void add_flags(Flags& flags);

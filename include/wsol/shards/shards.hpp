@@ -6,12 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "wsol/images/masks.hpp"
 #include "wsol/lists/lists.hpp"
 
 /// The stored form of a split, which docs/shards.md specifies.
 namespace wsol {
 
-inline constexpr int shard_format_version = 1;
+/// The newest. A file that needs nothing of version 2 is written as version 1, which the first release reads.
+inline constexpr int shard_format_version = 2;
 /// A reader keeps every shard of a split open, so this also bounds its open files.
 inline constexpr int max_shards = 256;
 
@@ -33,7 +35,9 @@ struct ShardTable {
   std::vector<std::uint64_t> image_ends;  ///< Counted from the start of the shard's images.
   std::vector<std::uint64_t> image_checksums;
   std::vector<std::uint64_t> mask_checksums;
-  std::vector<std::uint64_t> file_checksums;  ///< In resized storage, of the files that the pixels came from.
+  std::vector<std::uint64_t> file_checksums;   ///< In resized storage, of the files that the pixels came from.
+  std::vector<std::uint8_t> masks_not_binary;  ///< 1 for an image with such a mask. Empty if that is unknown.
+  MaskRule mask_rule;
 
   /// Of each image's file. Empty if they are unknown.
   const std::vector<std::uint64_t>& checksums_of_files() const {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <vector>
 
 #include "wsol/core/settings.hpp"
+#include "wsol/images/masks.hpp"
 
 namespace wsol {
 
@@ -26,11 +28,13 @@ struct SplitOrigin {
   Source images;
   Source masks;
   Source shards;  ///< Unused if the lists were enough.
+  MaskRule mask_rule;
+  std::int64_t masks_not_binary = 0;  ///< The images with such a mask, if no flag says which values are foreground.
 
   /// Whether any source is gone.
   bool is_from_shards_alone() const;
   /// For a result to record. Holds the roots that were read, under their flags' names; `read_from`; and, where they
-  /// apply, `not_compared` and `compared_by_sample`, which name sources.
+  /// apply, `not_compared` and `compared_by_sample`, which name sources, and the members on masks.
   Settings settings() const;
   /// The dataset's folders that are there, whether or not this request needed them. No output belongs in them.
   std::vector<std::filesystem::path> folders() const;
