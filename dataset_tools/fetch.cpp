@@ -113,6 +113,15 @@ struct Fetcher {
   }
 };
 
+void fetch_weights(const std::string& source) {
+  log::info("The weights {} are in {}", source, find_weights(source));
+  try {
+    for (const char* name : {"config.json", "preprocessor_config.json"}) find_weights_companion(source, name);
+  } catch (const InputError& error) {
+    log::warn("{}", error.what());  // Not every architecture needs them.
+  }
+}
+
 }  // namespace
 
 void fetch_command(Invocation& call) {
@@ -134,7 +143,7 @@ void fetch_command(Invocation& call) {
   call.world.on_root([&] {
     if (!call.data.dataset_name.empty()) fetcher.fetch_dataset(call.data, call.split);
     try {
-      if (!weights.empty()) log::info("The weights {} are in {}", weights, find_weights(weights));
+      if (!weights.empty()) fetch_weights(weights);
     } catch (const InputError& error) {
       fetcher.failures.emplace_back(error.what());
     }

@@ -32,6 +32,11 @@ struct RemoteFile {
   std::string etag;    ///< The SHA-256 of a large file, and Git's blob id of a small one.
 };
 
+class AbsentFromHub : public InputError {
+ public:
+  explicit AbsentFromHub(const InputError& error) : InputError(error) {}
+};
+
 RemoteFile look_up(const std::string& url, const std::string& token) {
   Request request(url, token);
   request.set(CURLOPT_NOBODY, 1L);
@@ -45,6 +50,7 @@ RemoteFile look_up(const std::string& url, const std::string& token) {
   auto headers = request.headers();
   // The storage behind a redirect may refuse HEAD too, but by then the hub has answered.
   if (!is_answered && !(headers.contains("x-linked-etag") && headers.contains("location"))) {
+    if (request.status() == 404) throw AbsentFromHub(request.failure());
     if (request.status() != 401 && request.status() != 403) throw request.failure();
     throw InputError("{}; if the name is right, the repository is private or gated: run hf auth login, or set HF_TOKEN",
                      request.failure().what());
@@ -61,8 +67,8 @@ RemoteFile look_up(const std::string& url, const std::string& token) {
   return file;
 }
 
-void check_weights(const fs::path& path, const std::string& url, const std::string& etag) {
-  if (const RawFile file(path); file.size() < 10 || file.read(8, 1) != "{") {
+void check_download(const fs::path& path, const std::string& url, const std::string& etag) {
+  if (const RawFile file(path); url.ends_with(weights_file) && (file.size() < 10 || file.read(8, 1) != "{")) {
     throw InputError("{} is not a safetensors file", url);
   }
   if (!is_hexadecimal(etag, 64) && !is_hexadecimal(etag, 40)) {
@@ -72,18 +78,27 @@ void check_weights(const fs::path& path, const std::string& url, const std::stri
   }
 }
 
-fs::path download_weights(const std::string& repository, const CachedRepository& cache) {
+/// `revision` is "main" or a commit.
+fs::path download_from_hub(const std::string& repository, const std::string& revision, const std::string& name) {
   if (is_hub_offline()) throw InputError("HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE is set");
-  const auto url = fmt::format("{}/{}/resolve/main/{}", hub_endpoint(), repository, weights_file);
+  const CachedRepository cache(repository);
+  const auto url = fmt::format("{}/{}/resolve/{}/{}", hub_endpoint(), repository, revision, name);
   const auto token = hub_token();
   const auto remote = look_up(url, token);
   const auto get = [&](const fs::path& path) {
-    log::info("Downloading {} into {}", repository, path.parent_path());
-    download(url, path, [&](const fs::path& part) { check_weights(part, url, remote.etag); }, token);
+    log::info("Downloading {} of {} into {}", name, repository, path.parent_path());
+    download(url, path, [&](const fs::path& part) { check_download(part, url, remote.etag); }, token);
   };
-  if (!remote.commit.empty()) return cache.add(weights_file, remote.commit, remote.etag, get);
-  get(cache.path_without_commit(weights_file));
-  return cache.path_without_commit(weights_file);
+  if (!remote.commit.empty()) return cache.add(name, remote.commit, remote.etag, get);
+  get(cache.path_without_commit(name));
+  return cache.path_without_commit(name);
+}
+
+InputError not_cached(const std::string& what, const std::string& source, const InputError& cause) {
+  return InputError(
+      "{0} not in {2}, and {3}\nOn a machine with a network and the same HF_HOME, first run: wsol_data fetch "
+      "--pretrained_path {1}\nOr pass --pretrained_path FILE.safetensors, or --pretrained FALSE",
+      what, source, hub_cache_folder(), cause.what());
 }
 
 }  // namespace
@@ -111,17 +126,34 @@ fs::path find_weights(const std::string& source) {
     return mirrored;
   }
   try {
-    return download_weights(source, cache);
+    return download_from_hub(source, "main", weights_file);
   } catch (const InputError& error) {
     if (const auto unchecked = cache.find_unchecked(weights_file)) {
       log::warn("{} was stored without its commit or checksum, and cannot be fetched again: {}", *unchecked,
                 error.what());
       return *unchecked;
     }
-    throw InputError(
-        "the weights {0} are not in {1}, and {2}\nOn a machine with a network and the same HF_HOME, first run: "
-        "wsol_data fetch --pretrained_path {0}\nOr pass --pretrained_path FILE.safetensors, or --pretrained FALSE",
-        source, hub_cache_folder(), error.what());
+    throw not_cached(fmt::format("the weights {} are", source), source, error);
+  }
+}
+
+std::optional<fs::path> find_weights_companion(const std::string& source, const std::string& name) {
+  const auto weights = find_weights(source);
+  if (weights.filename() != weights_file) return std::nullopt;
+  if (auto beside = weights.parent_path() / name; fs::exists(beside)) return beside;
+  if (fs::exists(source)) return std::nullopt;
+
+  const CachedRepository cache(source);
+  if (auto mirrored = cache.path_without_commit(name); fs::exists(mirrored)) return mirrored;
+  const auto revision = weights.parent_path().filename().string();
+  if (fs::exists(cache.absence_marker(revision, name))) return std::nullopt;
+  try {
+    return download_from_hub(source, revision, name);
+  } catch (const AbsentFromHub&) {
+    write_file(cache.absence_marker(revision, name), "");
+    return std::nullopt;
+  } catch (const InputError& error) {
+    throw not_cached(fmt::format("{} of {} is", name, source), source, error);
   }
 }
 

@@ -105,6 +105,11 @@ fs::path CachedRepository::path_without_commit(const std::string& file) const {
          file;
 }
 
+fs::path CachedRepository::absence_marker(const std::string& revision, const std::string& file) const {
+  return is_hexadecimal(revision, 40) ? folder_ / ".no_exist" / revision / file
+                                      : path_without_commit(".no_exist") / file;
+}
+
 fs::path CachedRepository::add(const std::string& file, const std::string& commit, const std::string& etag,
                                const std::function<void(const fs::path&)>& get) const {
   auto path = folder_ / "snapshots" / commit / file;

@@ -31,6 +31,8 @@ class CachedRepository {
   std::optional<fs::path> find_unchecked(const std::string& file) const;
   /// The place of a file whose commit is unknown. It is outside the shared cache, among other libraries' assets.
   fs::path path_without_commit(const std::string& file) const;
+  /// An empty file at this path says that the commit has no such file. `revision` is "main" if no commit is known.
+  fs::path absence_marker(const std::string& revision, const std::string& file) const;
   /// Makes `commit` the main one, with this file. `get` publishes the content at a path, if it is not there yet.
   fs::path add(const std::string& file, const std::string& commit, const std::string& etag,
                const std::function<void(const fs::path&)>& get) const;

@@ -111,6 +111,20 @@ TEST_F(Hub, TheSavedTokenGoesToTheHubAlone) {
   EXPECT_THAT(sent(), Not(HasSubstr("Bearer")));
 }
 
+TEST_F(Hub, CompanionsAreOfTheWeightsCommitAndTheirAbsenceIsRemembered) {
+  write_file(folder / "local/config.json", "{}");
+  const auto blob = git_blob_id(find_weights_companion(folder / "local", "config.json").value());
+  hub.serve(fmt::format("/owner/net/resolve/{}/config.json", commit),
+            {"{}", fmt::format("X-Repo-Commit: {}\r\nETag: \"{}\"\r\n", commit, blob)});
+  for (const char* offline : {"0", "1"}) {
+    ::setenv("HF_HUB_OFFLINE", offline, 1);
+    EXPECT_EQ(find_weights_companion("owner/net", "config.json"), cache / "snapshots" / commit / "config.json");
+    EXPECT_EQ(find_weights_companion("owner/net", "absent.json"), std::nullopt);
+  }
+  EXPECT_TRUE(fs::exists(cache / ".no_exist" / commit / "absent.json"));
+  EXPECT_THAT(input_error([] { find_weights_companion("owner/net", "unknown.json"); }), HasSubstr("wsol_data fetch"));
+}
+
 TEST_F(Hub, TheCachesFolderMayHoldVariables) {
   ::setenv("WSOL_SCRATCH", folder.path().c_str(), 1);
   ::setenv("HUGGINGFACE_HUB_CACHE", "${WSOL_SCRATCH}/old", 1);
