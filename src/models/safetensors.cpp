@@ -6,11 +6,12 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "wsol/core/checksum.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
+#include "wsol/core/json.hpp"
+#include "wsol/core/limits.hpp"
 
 namespace wsol {
 namespace {
@@ -18,7 +19,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr const char* checksum_key = "wsol_checksum";
-constexpr std::uint64_t longest_header = 100'000'000;  // The format's own limit.
+constexpr std::uint64_t longest_header = 100'000'000;          // The format's own limit.
+constexpr std::int64_t largest_file = std::int64_t{32} << 30;  // Every rank holds all of it in memory.
+constexpr std::size_t most_dimensions = 64;
+constexpr std::size_t telling_bytes = sizeof(std::uint64_t) + 2;  // The header's size, and the shortest header.
 
 std::string content_checksum(const Safetensors& file) {
   std::uint64_t sum = 0;
@@ -42,6 +46,7 @@ StoredTensor parse_tensor(const std::string& name, const nlohmann::json& entry, 
   StoredTensor tensor{.dtype = entry.at("dtype").get<std::string>()};
   if (!value_sizes.contains(tensor.dtype)) throw Error("{} has the unsupported type {}", name, tensor.dtype);
   auto size = value_sizes.at(tensor.dtype);
+  if (entry.at("shape").size() > most_dimensions) throw Error("{} has more than {} dimensions", name, most_dimensions);
   for (const auto& value : entry.at("shape")) {
     const auto extent = whole_number(value);
     if (extent > data.size() || __builtin_mul_overflow(size, extent, &size)) throw Error("{} is cut off", name);
@@ -55,16 +60,27 @@ StoredTensor parse_tensor(const std::string& name, const nlohmann::json& entry, 
   return tensor;
 }
 
-void parse_into(Safetensors& file, std::string_view content) {
-  std::uint64_t header_size = 0;
-  if (content.size() < sizeof header_size + 2) throw Error("it has only {} bytes", content.size());
-  std::memcpy(&header_size, content.data(), sizeof header_size);
-  const auto rest = content.substr(sizeof header_size);
-  if (header_size > std::min<std::uint64_t>(rest.size(), longest_header) || rest.front() != '{') {
-    const bool is_pickle = content.starts_with("PK") || content.starts_with("\x80\x02");
+/// From the first `telling_bytes` of a file.
+std::uint64_t size_of_header(std::string_view start, std::uint64_t file_size) {
+  std::uint64_t size = 0;
+  if (file_size < telling_bytes) throw Error("it has only {} bytes", file_size);
+  std::memcpy(&size, start.data(), sizeof size);
+  if (size > file_size - sizeof size || start[sizeof size] != '{') {
+    const bool is_pickle = start.starts_with("PK") || start.starts_with("\x80\x02");
     throw Error("{}", is_pickle ? "it is a PyTorch file; convert it with convert_checkpoint.py" : "it has no header");
   }
-  const auto header = nlohmann::json::parse(rest.substr(0, header_size));
+  if (size > longest_header) throw Error("its header has {} bytes, and the limit is {}", size, longest_header);
+  return size;
+}
+
+InputError unreadable(const std::string& origin, const char* cause) {
+  return InputError("{} is damaged or not a safetensors file: {}", origin, cause);
+}
+
+void parse_into(Safetensors& file, std::string_view content) {
+  const auto header_size = size_of_header(content, content.size());
+  const auto rest = content.substr(sizeof header_size);
+  const auto header = parse_json(rest.substr(0, header_size), "its header");
   for (const auto& [name, entry] : header.items()) {
     if (name == "__metadata__") {
       if (!entry.is_null()) entry.get_to(file.metadata);
@@ -80,15 +96,29 @@ void parse_into(Safetensors& file, std::string_view content) {
 
 }  // namespace
 
+std::string read_safetensors_bytes(const fs::path& path) {
+  check_file_size(path, largest_file);
+  std::string start(telling_bytes, '\0');
+  if (std::error_code absent;
+      fs::is_regular_file(path, absent) && std::ifstream(path, std::ios::binary).read(start.data(), telling_bytes)) {
+    try {
+      size_of_header(start, fs::file_size(path));
+    } catch (const Error& error) {
+      throw unreadable(path, error.what());
+    }
+  }
+  return read_file(path);
+}
+
 Safetensors parse_safetensors(std::string content, const std::string& origin) {
   const auto owner = std::make_shared<const std::string>(std::move(content));
   Safetensors file{.origin = origin, .owners = {owner}};
   try {
     parse_into(file, *owner);
   } catch (const Error& error) {
-    throw InputError("{} is damaged or not a safetensors file: {}", origin, error.what());
+    throw unreadable(origin, error.what());
   } catch (const nlohmann::json::exception&) {
-    throw InputError("{} is damaged or not a safetensors file: its header is malformed", origin);
+    throw unreadable(origin, "its header is malformed");
   }
   return file;
 }

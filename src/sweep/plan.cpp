@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "wsol/core/flags.hpp"
+#include "wsol/core/text.hpp"
 #include "wsol/methods/registry.hpp"
 #include "wsol/sweep/space.hpp"
+#include "wsol/train/training_data.hpp"
 
 namespace wsol {
 namespace {
@@ -41,6 +43,8 @@ SweepPlan::SweepPlan(const SweepOptions& options, const Settings& fixed) : fixed
   const auto count = space.grid_size() * (options.trials > 0 ? options.trials : space.has_random_values() ? 30 : 1);
   if (count > most_trials) throw InputError("{} trials are more than the limit of {}", count, most_trials);
 
+  std::map<Settings, std::int64_t> first_with_inputs;
+  bool batch_follows_ranks = false;
   for (std::int64_t index = 0; index < count; ++index) {
     Trial trial{index, space.draw(base.seed, index)};
     try {
@@ -48,6 +52,8 @@ SweepPlan::SweepPlan(const SweepOptions& options, const Settings& fixed) : fixed
       trial.contest =
           fmt::format("{}_{}_{}", config.data.dataset_name, config.model.architecture, config.model.wsol_method);
       trial.epochs = config.epochs;
+      trial.first_with_its_inputs = first_with_inputs.try_emplace(input_settings(config), index).first->second;
+      batch_follows_ranks = batch_follows_ranks || config.batch_size_per_rank > 0;
     } catch (const InputError& error) {
       throw InputError("trial {}: {}", index, error.what());
     }
@@ -60,9 +66,8 @@ SweepPlan::SweepPlan(const SweepOptions& options, const Settings& fixed) : fixed
   }
   folder_ = fs::absolute(base.run.folder());
 
-  definition_ = {{"format_version", fmt::to_string(format_version)},
-                 {"halving_factor", fmt::to_string(options.halving_factor)},
-                 {"seed", fmt::to_string(base.seed)}};
+  definition_ = {{"halving_factor", fmt::to_string(options.halving_factor)}, {"seed", fmt::to_string(base.seed)}};
+  if (batch_follows_ranks) definition_["ranks_per_trial"] = fmt::to_string(options.ranks_per_trial);
   if (fixed.contains("dataset_name")) base.data.dataset_name = canonical_dataset_name(base.data);
   for (const auto& [name, value] : flags.values()) {
     if (fixed.contains(name) && is_hyperparameter(name)) definition_[name] = value;
@@ -85,20 +90,38 @@ TrainConfig SweepPlan::config_of(const Trial& trial, const fs::path& run_folder)
   return config;
 }
 
+bool SweepPlan::is_default(const std::string& flag, const std::string& value) const {
+  if (!TrainConfig().settings().contains(flag)) return false;
+  auto without = *this;
+  without.fixed_.erase(flag);
+  return std::ranges::all_of(
+      trials_, [&](const Trial& trial) { return without.config_of(trial, "unused").settings().at(flag) == value; });
+}
+
 void SweepPlan::claim_folder() const {
   const auto path = folder_ / "sweep.ini";
   // The tasks of a job array get here together. Each writes the same file, and only then anything else.
   const auto is_in_use = [](const auto& entry) { return !is_unpublished(entry.path()); };
   if (!fs::exists(folder_) || std::ranges::none_of(fs::directory_iterator(folder_), is_in_use)) {
-    write_file(path, format_settings(definition_));
+    write_file(path, format_settings(overlay({{"format_version", fmt::to_string(format_version)}}, definition_)));
   }
   if (!fs::exists(path)) throw InputError("{} exists and is not a sweep; choose another --experiment_name", folder_);
   auto earlier = read_settings(path);
+  const auto version = parse_number(earlier["format_version"]);
+  if (!version) throw InputError("{} is damaged: it has no format_version", path);
+  if (*version > format_version) {
+    throw InputError("{} has sweep format {}, and this wsol_dist reads up to {}; upgrade it", path, *version,
+                     format_version);
+  }
+  earlier.erase("format_version");
+
   auto now = definition_;
   std::vector<std::string> changes;
   for (const auto& [name, value] : overlay(earlier, now)) {
-    if (earlier[name] != now[name])
-      changes.push_back(fmt::format("{} was '{}' and is now '{}'", name, earlier[name], now[name]));
+    // A flag that only one side gives, perhaps because it did not exist yet, is no change if it has its default.
+    const bool is_one_sided = earlier.contains(name) != now.contains(name);
+    if (earlier[name] == now[name] || (is_one_sided && is_default(name, value))) continue;
+    changes.push_back(fmt::format("{} was '{}' and is now '{}'", name, earlier[name], now[name]));
   }
   if (!changes.empty()) {
     throw InputError("{} holds another search: {}. Choose another --experiment_name", folder_,

@@ -14,6 +14,8 @@ struct Trial {
   Settings varied;
   std::string contest;
   int epochs = 0;
+  /// The index of the first trial that has the same inputs (input_settings), which may be this one.
+  std::int64_t first_with_its_inputs = 0;
 };
 
 /// A sweep's trials and the places of their files. Every rank works it out for itself.
@@ -36,6 +38,9 @@ class SweepPlan {
   void claim_folder() const;
 
  private:
+  /// Whether every trial has this value of the flag when it is left out.
+  bool is_default(const std::string& flag, const std::string& value) const;
+
   Settings fixed_;
   Settings definition_;
   fs::path folder_;

@@ -22,10 +22,6 @@ namespace {
 
 constexpr std::int64_t largest_grid = 10'000'000;
 
-/// The number of operands of each kind; 0 is any.
-const std::map<std::string, std::size_t> kinds{{"grid", 0},    {"choice", 0},     {"uniform", 2},
-                                               {"integer", 2}, {"loguniform", 2}, {"reciprocal", 3}};
-
 std::string without_comment(const std::string& text) {
   const auto spaced = " " + text;
   return std::string(trim(spaced.substr(0, std::min(spaced.find(" #"), spaced.find("\t#")))));
@@ -58,46 +54,57 @@ SearchSpace::SearchSpace(const std::string& source, const Flags& flags, Settings
     if (text.empty()) continue;  // An empty section, or an included line that is turned off.
     const auto flag = flags.canonical({{key.substr(dot + 1), text}}, source).begin()->first;
     if (fixed_.contains(flag)) continue;
-    const auto kind = lowercase(text.substr(0, text.find_first_of(" \t")));
-    const auto rest = text.substr(kind.size());
-    const auto operands = split_words(rest, rest.find(',') == std::string::npos ? " \t" : ",");
-    add({section, flag, kind, operands});
-    lines_[section.empty() ? flag : fmt::format("{}/{}", section, flag)] =
-        fmt::format("{} {}", kind, fmt::join(operands, ", "));
+    add(section, flag, text);
   }
   // The method and the architecture select sections, whose lines win, and a bound may name another flag.
   std::ranges::stable_sort(dimensions_, {}, [&](const Dimension& dimension) {
     const auto is_flag = [&](const std::string& word) { return defaults_.contains(word); };
-    return std::pair(kinds.at(dimension.kind) > 0 && std::ranges::any_of(dimension.operands, is_flag),
-                     !dimension.section.empty());
+    const bool has_bounds =
+        dimension.distribution != Distribution::grid && dimension.distribution != Distribution::choice;
+    return std::pair(has_bounds && std::ranges::any_of(dimension.operands, is_flag), !dimension.section.empty());
   });
 }
 
-void SearchSpace::add(Dimension dimension) {
-  const auto refuse = [&](const std::string& fault) {
-    return InputError("{}: {}: {}", source_, dimension.flag, fault);
+InputError SearchSpace::fault(const std::string& flag, const std::string& problem) const {
+  return InputError("{}: {}: {}", source_, flag, problem);
+}
+
+void SearchSpace::add(const std::string& section, const std::string& flag, const std::string& text) {
+  struct Form {
+    Distribution distribution;
+    std::size_t operand_count;  ///< 0 is any.
   };
-  const auto kind = kinds.find(dimension.kind);
-  if (kind == kinds.end() || dimension.operands.empty() ||
-      (kind->second > 0 && dimension.operands.size() != kind->second)) {
-    throw refuse(
-        "expected grid A B..., choice A B..., uniform LOW HIGH, loguniform LOW HIGH, integer LOW HIGH or "
-        "reciprocal LOW HIGH OFFSET");
+  static const std::map<std::string, Form> forms{
+      {"grid", {Distribution::grid, 0}},       {"choice", {Distribution::choice, 0}},
+      {"uniform", {Distribution::uniform, 2}}, {"loguniform", {Distribution::loguniform, 2}},
+      {"integer", {Distribution::integer, 2}}, {"reciprocal", {Distribution::reciprocal, 3}}};
+  const auto name = lowercase(text.substr(0, text.find_first_of(" \t")));
+  const auto rest = text.substr(name.size());
+  const auto operands = split_words(rest, rest.find(',') == std::string::npos ? " \t" : ",");
+  const auto form = forms.find(name);
+  if (form == forms.end() || operands.empty() ||
+      (form->second.operand_count > 0 && operands.size() != form->second.operand_count)) {
+    throw fault(flag,
+                "expected grid A B..., choice A B..., uniform LOW HIGH, loguniform LOW HIGH, integer LOW HIGH or "
+                "reciprocal LOW HIGH OFFSET");
   }
-  if (!is_hyperparameter(dimension.flag)) throw refuse("it does not change a run's outcome, so it cannot be searched");
-  if (!dimension.section.empty() && !is_method_or_architecture(dimension.section)) {
-    throw refuse(fmt::format("the section [{}] is not a method or an architecture", dimension.section));
+  if (!is_hyperparameter(flag)) throw fault(flag, "it does not change a run's outcome, so it cannot be searched");
+  if (!section.empty() && !is_method_or_architecture(section)) {
+    throw fault(flag, fmt::format("the section [{}] is not a method or an architecture", section));
   }
-  if (dimension.kind == "grid") {
-    if (!dimension.section.empty()) throw refuse("a grid must come before the first section; use choice here");
-    grid_size_ *= std::ssize(dimension.operands);
-    if (grid_size_ > largest_grid) throw refuse(fmt::format("the grid has more than {} points", largest_grid));
+  if (form->second.distribution == Distribution::grid) {
+    if (!section.empty()) throw fault(flag, "a grid must come before the first section; use choice here");
+    grid_size_ *= std::ssize(operands);
+    if (grid_size_ > largest_grid) throw fault(flag, fmt::format("the grid has more than {} points", largest_grid));
   }
-  dimensions_.push_back(std::move(dimension));
+  dimensions_.push_back({section, flag, form->second.distribution, operands});
+  lines_[section.empty() ? flag : fmt::format("{}/{}", section, flag)] =
+      fmt::format("{} {}", name, fmt::join(operands, ", "));
 }
 
 bool SearchSpace::has_random_values() const {
-  return std::ranges::any_of(dimensions_, [](const Dimension& dimension) { return dimension.kind != "grid"; });
+  return std::ranges::any_of(dimensions_,
+                             [](const Dimension& dimension) { return dimension.distribution != Distribution::grid; });
 }
 
 Settings SearchSpace::draw(std::uint64_t seed, std::int64_t index) const {
@@ -109,7 +116,7 @@ Settings SearchSpace::draw(std::uint64_t seed, std::int64_t index) const {
     if (!section.empty() && section != lowercase(known["wsol_method"]) && section != lowercase(known["architecture"]))
       continue;
     auto& value = varied[dimension.flag];
-    if (dimension.kind == "grid") {
+    if (dimension.distribution == Distribution::grid) {
       value = dimension.operands[point % std::ssize(dimension.operands)];
       point /= std::ssize(dimension.operands);
     } else {
@@ -121,25 +128,40 @@ Settings SearchSpace::draw(std::uint64_t seed, std::int64_t index) const {
 }
 
 std::string SearchSpace::draw_random(const Dimension& dimension, double uniform, const Settings& known) const {
-  const auto& kind = dimension.kind;
+  const auto distribution = dimension.distribution;
   const auto& operands = dimension.operands;
-  if (kind == "choice") return operands[static_cast<std::size_t>(uniform * static_cast<double>(operands.size()))];
+  if (distribution == Distribution::choice) {
+    return operands[static_cast<std::size_t>(uniform * static_cast<double>(operands.size()))];
+  }
   const auto number = [&](const std::string& word) {
     const auto value = parse_number(known.contains(word) ? known.at(word) : word);
-    if (!value) throw InputError("{}: {}: '{}' is neither a number nor a numeric flag", source_, dimension.flag, word);
+    if (!value) throw fault(dimension.flag, fmt::format("'{}' is neither a number nor a numeric flag", word));
     return *value;
   };
   const double low = number(operands[0]);
   const double high = number(operands[1]);
-  if (low > high || (kind == "loguniform" && low <= 0) || (kind == "reciprocal" && (low < 0 || high == 0))) {
-    throw InputError("{}: {}: {} from {} to {} is not a valid range", source_, dimension.flag, kind, low, high);
+  const auto require = [&](bool holds) {
+    if (!holds)
+      throw fault(dimension.flag, fmt::format("{} to {} is not a valid range for its distribution", low, high));
+  };
+  // Short enough to retype, and the same with any maths library.
+  const auto rounded = [](double value) { return fmt::format("{:.6g}", value); };
+  require(low <= high);
+  switch (distribution) {
+    case Distribution::integer: {
+      const double choices = std::floor(high) - std::ceil(low) + 1;
+      require(choices > 0);
+      return fmt::format("{:.0f}", std::floor(std::ceil(low) + (uniform * choices)));
+    }
+    case Distribution::loguniform:
+      require(low > 0);
+      return rounded(low * std::pow(high / low, uniform));
+    case Distribution::reciprocal:
+      require(low >= 0 && high > 0);
+      return rounded((1 / std::lerp(high, low, uniform)) + number(operands[2]));
+    default:
+      return rounded(std::lerp(low, high, uniform));
   }
-  if (kind == "integer")
-    return fmt::format("{:.0f}", std::floor(std::ceil(low) + (uniform * (std::floor(high) - std::ceil(low) + 1))));
-  const double value = kind == "uniform"      ? std::lerp(low, high, uniform)
-                       : kind == "loguniform" ? low * std::pow(high / low, uniform)
-                                              : (1 / std::lerp(high, low, uniform)) + number(operands[2]);
-  return fmt::format("{:.6g}", value);  // Short enough to retype, and the same with any maths library.
 }
 
 }  // namespace wsol

@@ -24,7 +24,7 @@ void judge(std::vector<std::int64_t> entrants, const SweepPlan& plan, const std:
     const auto is_short = [&](std::int64_t trial) { return records[trial].epochs_done() < goal(trial); };
     const auto tasks_earlier = standings.tasks.size();
     for (const auto trial : entrants) {
-      if (is_short(trial) && records[trial].failure.empty()) standings.tasks.push_back({trial, goal(trial)});
+      if (is_short(trial) && !records[trial].failure) standings.tasks.push_back({trial, goal(trial)});
     }
     if (standings.tasks.size() > tasks_earlier) return;
 
@@ -33,8 +33,8 @@ void judge(std::vector<std::int64_t> entrants, const SweepPlan& plan, const std:
     std::ranges::sort(entrants, {},
                       [&](std::int64_t trial) { return std::pair(-records[trial].localization[goal(trial)], trial); });
     for (; entrants.size() > places; entrants.pop_back()) {
-      auto& status = standings.trials[entrants.back()].status;
-      if (status == "pending") status = "halved";
+      auto& beaten = standings.trials[entrants.back()];
+      if (beaten.state() == TrialStatus::pending) beaten.status = name_of(TrialStatus::halved);
     }
   }
   if (!entrants.empty()) standings.trials[entrants.front()].is_winner = true;
@@ -47,11 +47,10 @@ Standings work_out_standings(const SweepPlan& plan, const std::vector<TrialRecor
   std::map<std::string, std::vector<std::int64_t>> contests;
   for (const auto& trial : plan.trials()) {
     const auto& record = records[trial.index];
-    const auto status = !record.failure.empty()                ? record.failure
-                        : record.epochs_done() >= trial.epochs ? "finished"
-                                                               : "pending";
-    TrialSummary summary{trial.index, status, trial.contest, trial.varied, std::max(record.epochs_done(), 0)};
-    if (record.failure.empty() && !record.localization.empty()) {
+    const auto status =
+        record.failure.value_or(record.epochs_done() >= trial.epochs ? TrialStatus::finished : TrialStatus::pending);
+    TrialSummary summary{trial.index, name_of(status), trial.contest, trial.varied, std::max(record.epochs_done(), 0)};
+    if (!record.failure && !record.localization.empty()) {
       summary.localization = record.localization.back();
       summary.loss = record.loss;
     }

@@ -1,10 +1,12 @@
 #include "wsol/sweep/summary.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
+#include "wsol/core/json.hpp"
 #include "wsol/core/text.hpp"
 
 namespace wsol {
@@ -13,6 +15,10 @@ namespace {
 using nlohmann::json;
 
 constexpr int format_version = 1;
+
+/// In TrialStatus's order.
+constexpr auto status_names =
+    std::to_array<std::string_view>({"pending", "finished", "diverged", "out_of_memory", "halved"});
 
 std::string format_csv(const std::vector<TrialSummary>& trials) {
   std::set<std::string> varied;
@@ -25,7 +31,7 @@ std::string format_csv(const std::vector<TrialSummary>& trials) {
   auto text = csv_line(row);
   const auto cell = [](std::optional<double> value) { return value ? fmt::to_string(*value) : ""; };
   for (const auto& trial : trials) {
-    const char* converged = trial.failed_to_converge() ? "FALSE" : trial.status == "finished" ? "TRUE" : "";
+    const char* converged = trial.failed_to_converge() ? "FALSE" : trial.state() == TrialStatus::finished ? "TRUE" : "";
     row = {fmt::to_string(trial.index), trial.contest,    trial.status, fmt::to_string(trial.epochs),
            cell(trial.localization),    cell(trial.loss), converged,    trial.is_winner ? "TRUE" : "FALSE"};
     for (const auto& name : varied) row.push_back(trial.varied.contains(name) ? trial.varied.at(name) : "");
@@ -35,6 +41,14 @@ std::string format_csv(const std::vector<TrialSummary>& trials) {
 }
 
 }  // namespace
+
+std::string name_of(TrialStatus status) { return std::string(status_names.at(static_cast<std::size_t>(status))); }
+
+std::optional<TrialStatus> trial_status_named(std::string_view name) {
+  const auto* found = std::ranges::find(status_names, name);
+  if (found == status_names.end()) return std::nullopt;
+  return static_cast<TrialStatus>(found - status_names.begin());
+}
 
 void write_sweep_summary(const fs::path& folder, const SweepSummary& summary) {
   auto trials = json::array();
@@ -60,7 +74,7 @@ std::optional<SweepSummary> read_sweep_summary(const fs::path& folder) {
   const auto path = folder / "trials.json";
   if (!fs::is_regular_file(path)) return std::nullopt;
   try {
-    const auto file = json::parse(read_text(path));
+    const auto file = read_json(path);
     if (file.at("format_version") > format_version) throw InputError("{} is from a later wsol_dist; upgrade it", path);
     SweepSummary summary;
     file.at("winners").get_to(summary.winners);
@@ -71,6 +85,10 @@ std::optional<SweepSummary> read_sweep_summary(const fs::path& folder) {
       };
       summary.trials.push_back({entry.at("index"), entry.at("status"), entry.at("contest"), entry.at("varied"),
                                 entry.at("epochs"), figure("localization"), figure("loss"), entry.at("winner")});
+      if (const auto& status = summary.trials.back().status; !trial_status_named(status)) {
+        throw InputError("{} has the unknown status '{:.40}'; running the sweep's command again rewrites it", path,
+                         status);
+      }
     }
     return summary;
   } catch (const json::exception& error) {

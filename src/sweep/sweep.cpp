@@ -1,6 +1,9 @@
 #include "wsol/sweep/sweep.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <csignal>
 #include <set>
 
 #include "standings.hpp"
@@ -8,6 +11,7 @@
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/data/hub.hpp"
+#include "wsol/dist/stop_signal.hpp"
 #include "wsol/dist/work_queue.hpp"
 #include "wsol/train/run.hpp"
 #include "wsol/train/run_folder.hpp"
@@ -33,18 +37,31 @@ class Sweep {
         team_(plan, choose_device(plan.config_of(plan.trials().front(), "unused").run.device, world), ranks_),
         records_(read_trial_records(plan, world)) {}
 
-  Standings standings() const { return work_out_standings(plan_, records_, options_.halving_factor); }
+  /// Refuses if any trial was made from other inputs than today's, since its score could not compete.
+  Standings standings() {
+    for (const auto& trial : plan_.trials()) {
+      if (records_[trial.index].is_empty()) continue;
+      const auto changes = changed_inputs(records_[trial.index].inputs, todays_inputs(trial));
+      if (changes.empty()) continue;
+      throw InputError(
+          "cannot continue the sweep {}: {} have changed since trial {} of {} ran. Restore them, or choose another "
+          "--experiment_name",
+          plan_.folder(), fmt::join(changes, " and "), trial.index, trial.contest);
+    }
+    return work_out_standings(plan_, records_, options_.halving_factor);
+  }
 
   /// Returns false if a signal stopped it.
   bool run_trials(const std::vector<Standings::Task>& tasks) {
     prepare(tasks);
+    catch_stop_signals({SIGTERM});  // Also on ranks that get no trial, whose death would end the others.
     log::info("Running {} of {} trials in {}, {} at a time", tasks.size(), plan_.trials().size(), plan_.folder(),
               world_.size() / ranks_.size());
     std::vector<std::int64_t> advanced;
     const bool is_done = for_each(std::ssize(tasks), [&](std::int64_t index) {
-      const auto [trial, last_epoch] = tasks[index];
-      team_.advance(plan_.trials()[trial], last_epoch, records_[trial]);
-      if (ranks_.is_root()) advanced.push_back(trial);
+      const auto& trial = plan_.trials()[tasks[index].trial];
+      team_.advance(trial, tasks[index].last_epoch, inputs_.at(trial.first_with_its_inputs), records_[trial.index]);
+      if (ranks_.is_root()) advanced.push_back(trial.index);
     });
     share_trial_records(records_, advanced, world_);
     return is_done;
@@ -62,7 +79,8 @@ class Sweep {
       const auto& trial = *winners[index];
       auto result = team_.test(trial);
       ranks_.on_root([&] {
-        std::erase_if(result.notes, [](const std::string& note) { return note.starts_with("Trial "); });
+        // A result with this setting has been here before, perhaps among fewer trials, and its last note says so.
+        if (result.settings.contains("halving_factor") && !result.notes.empty()) result.notes.pop_back();
         result.notes.push_back(fmt::format("Trial {} was the best on val of {} trials{}.", trial.index,
                                            std::ranges::count(plan_.trials(), trial.contest, &Trial::contest),
                                            options_.halving_factor > 0 ? ", with successive halving" : ""));
@@ -82,13 +100,24 @@ class Sweep {
   }
 
  private:
+  /// Opens the trial's data, and so packs it, unless an earlier trial has the same.
+  const RunInputs& todays_inputs(const Trial& trial) {
+    const auto [entry, is_new] = inputs_.try_emplace(trial.first_with_its_inputs);
+    if (is_new) {
+      const auto config = plan_.config_of(trial, "unused");
+      entry->second = inputs_of(config, open_training_data(config, world_), world_);
+    }
+    return entry->second;
+  }
+
   /// Packs and downloads once with all ranks, what the groups would otherwise each start on.
   void prepare(const std::vector<Standings::Task>& tasks) {
+    std::set<std::int64_t> prepared;
     for (const auto& task : tasks) {
       const auto& trial = plan_.trials()[task.trial];
-      if (!prepared_.insert(trial.contest).second) continue;
+      if (!prepared.insert(trial.first_with_its_inputs).second) continue;
+      todays_inputs(trial);
       const auto config = plan_.config_of(trial, "unused");
-      open_training_data(config, world_);
       if (config.pretrained) world_.on_root([&] { find_weights(config.pretrained_path); });
     }
   }
@@ -112,7 +141,7 @@ class Sweep {
   Communicator ranks_;
   Team team_;
   std::vector<TrialRecord> records_;
-  std::set<std::string> prepared_;
+  std::map<std::int64_t, RunInputs> inputs_;  ///< By Trial::first_with_its_inputs.
 };
 
 void check(const SweepOptions& options, const Communicator& world) {
@@ -135,7 +164,7 @@ bool run_whole(Sweep& sweep, const SweepOptions& options, const SweepPlan& plan,
   SweepSummary summary{standings.trials, {}, options.halving_factor};
   // The sweep's own result is the present winner's or absent, never that of one which more trials have beaten.
   world.on_root([&] {
-    fs::remove(plan.folder() / run_files::result);
+    remove_result(plan.folder() / run_files::result);
     write_sweep_summary(plan.folder(), summary);
   });
   if (!goes_on || !sweep.test_winners(summary)) return false;

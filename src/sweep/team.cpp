@@ -1,6 +1,7 @@
 #include "team.hpp"
 
 #include "wsol/core/log.hpp"
+#include "wsol/core/out_of_memory.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/train/run.hpp"
 #include "wsol/train/run_folder.hpp"
@@ -20,20 +21,17 @@ class Quietness {
   bool earlier_;
 };
 
-/// By message, because the type is lost when an error is passed between ranks, and the CPU allocator has none.
-bool is_out_of_memory(const std::exception& exception) {
-  const std::string message = describe(exception).what();
-  return message.find("out of memory") != std::string::npos ||
-         message.find("can't allocate memory") != std::string::npos;
-}
-
-TrialRecord record_of(const History& history) {
-  TrialRecord record;
-  for (const auto& line : history) {
-    if (line.split == "val") record.localization.push_back(*line.localization);
-    if (line.split == "train") record.loss = line.loss;
+/// Copies a trial's run to the folder in which it is tested.
+void copy_run(const fs::path& trial, const fs::path& winner) {
+  if (!fs::exists(trial / run_files::last_checkpoint)) {
+    throw InputError("the winning trial has no {} to test; delete {} to have it trained again",
+                     run_files::last_checkpoint, trial);
   }
-  return record;
+  // The last checkpoint goes last, and marks the copy as whole.
+  for (const char* file : {run_files::config, run_files::log, run_files::best_checkpoint, run_files::last_checkpoint}) {
+    if (!fs::exists(trial / file)) continue;
+    publish(winner / file, [&](const fs::path& temporary) { fs::copy_file(trial / file, temporary); });
+  }
 }
 
 }  // namespace
@@ -41,28 +39,35 @@ TrialRecord record_of(const History& history) {
 Team::Team(const SweepPlan& plan, const Device& device, Communicator ranks)
     : plan_(plan), device_(device), ranks_(std::move(ranks)), working_group_(ranks_.split(0)) {}
 
-void Team::advance(const Trial& trial, int last_epoch, TrialRecord& record) {
+void Team::advance(const Trial& trial, int last_epoch, const RunInputs& inputs, TrialRecord& record) {
   if (ranks_.any(stop_was_signalled())) throw Stopped("stopped between trials");
   const auto folder = plan_.trial_folder(trial);
+  // Alone in its folder, the record of a trial that never started would keep a run out.
+  ranks_.on_root([&] {
+    if (!fs::exists(folder / run_files::config)) fs::remove(folder / trial_record_file);
+  });
+  record.inputs = inputs;
   try {
     const Quietness only_to_its_log(true);
-    record = record_of(train(plan_.config_of(trial, folder), last_epoch, device_, working_group_));
+    const auto state = train_until(plan_.config_of(trial, folder), last_epoch, device_, working_group_);
+    record = record_of(state.history, state.inputs);
   } catch (const Diverged&) {
-    record.failure = "diverged";
+    record.failure = TrialStatus::diverged;
   } catch (const std::exception& exception) {
-    if (!is_out_of_memory(exception)) throw;
-    if (dynamic_cast<const Abandoned*>(&exception) == nullptr) working_group_.abandon("a rank ran out of memory");
+    const bool is_a_peers_failure = dynamic_cast<const Abandoned*>(&exception) != nullptr;  // Only ever as below.
+    if (!is_a_peers_failure && !is_out_of_memory(exception)) throw;
+    if (!is_a_peers_failure) working_group_.abandon("a rank ran out of memory");
     working_group_ = ranks_.split(0);
-    record.failure = "out_of_memory";
+    record.failure = TrialStatus::out_of_memory;
   }
   ranks_.on_root([&] {
-    write_trial_record(folder, record);
+    write_trial_record(plan_, trial, record);
     if (record.epochs_done() == trial.epochs) fs::remove(folder / run_files::previous_checkpoint);
     const Quietness each_team_reports(false);
     log::info("Trial {} of {}: {}", trial.index, trial.contest,
-              record.failure.empty()
-                  ? fmt::format("val {:.2f} after epoch {}", record.localization.back(), record.epochs_done())
-                  : record.failure);
+              record.failure
+                  ? name_of(*record.failure)
+                  : fmt::format("val {:.2f} after epoch {}", record.localization.back(), record.epochs_done()));
   });
 }
 
@@ -71,13 +76,7 @@ Result Team::test(const Trial& trial) {
   auto config = plan_.config_of(trial, folder);
   const bool is_retrained = std::exchange(config.proxy_training_set, false);
   ranks_.on_root([&] {
-    // The last checkpoint goes last, and marks the copy as whole.
-    if (is_retrained || fs::exists(folder / run_files::last_checkpoint)) return;
-    for (const char* file :
-         {run_files::config, run_files::log, run_files::best_checkpoint, run_files::last_checkpoint}) {
-      publish(folder / file,
-              [&](const fs::path& temporary) { fs::copy_file(plan_.trial_folder(trial) / file, temporary); });
-    }
+    if (!is_retrained && !fs::exists(folder / run_files::last_checkpoint)) copy_run(plan_.trial_folder(trial), folder);
   });
   const Quietness only_to_its_log(true);
   return train_and_test(config, device_, working_group_);

@@ -11,8 +11,8 @@ class Team {
   Team(const SweepPlan& plan, const Device& device, Communicator ranks);
 
   /// Trains a trial up to `last_epoch`, and updates and stores its record. Divergence and a failed allocation are
-  /// recorded, and any other fault is thrown.
-  void advance(const Trial& trial, int last_epoch, TrialRecord& record);
+  /// recorded, as having happened on `inputs`, and any other fault is thrown.
+  void advance(const Trial& trial, int last_epoch, const RunInputs& inputs, TrialRecord& record);
   /// Tests a winner in a folder of its own, after retraining it on the full set if it was trained on the proxy set.
   /// Does nothing again if that is done. The result is complete on the team's root.
   Result test(const Trial& trial);

@@ -1,21 +1,31 @@
 #pragma once
 
 #include "plan.hpp"
+#include "wsol/sweep/summary.hpp"
+#include "wsol/train/history.hpp"
+#include "wsol/train/run_inputs.hpp"
 
 namespace wsol {
 
+inline constexpr const char* trial_record_file = "trial.ini";
+
 /// What a trial has come to, which its group's root keeps in the trial's folder as trial.ini.
 struct TrialRecord {
-  std::string failure;               ///< "diverged", "out_of_memory" or empty.
-  std::vector<double> localization;  ///< On val, by epoch from 0.
+  std::optional<TrialStatus> failure;  ///< `diverged` or `out_of_memory`.
+  std::vector<double> localization;    ///< On val, by epoch from 0.
   std::optional<double> loss;
+  RunInputs inputs;
 
   int epochs_done() const { return static_cast<int>(localization.size()) - 1; }
+  bool is_empty() const { return !failure && localization.empty(); }
 };
 
-void write_trial_record(const fs::path& trial_folder, const TrialRecord& record);
+TrialRecord record_of(const History& history, const RunInputs& inputs);
 
-/// Every trial's record, empty for one that has none, as the root reads them. Collective.
+void write_trial_record(const SweepPlan& plan, const Trial& trial, const TrialRecord& record);
+
+/// Every trial's record as the root reads them. It is empty for a trial that has none, and after a warning for one
+/// whose record is damaged, so that the trial is taken up from its checkpoint. Collective.
 std::vector<TrialRecord> read_trial_records(const SweepPlan& plan, const Communicator& world);
 
 /// Gives all ranks the records that each has changed. Reading them back would not do: on NFS another node's file can

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "wsol/core/error.hpp"
+#include "wsol/core/json.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/text.hpp"
 
 namespace wsol {
 namespace {
+
+constexpr std::int64_t max_history_bytes = std::int64_t{64} << 20;  // About 400,000 epochs.
 
 constexpr std::array figures{std::pair{"loss", &EpochRecord::loss},
                              std::pair{"classification", &EpochRecord::classification},
@@ -29,10 +32,11 @@ std::string format_history(const History& history) {
 }
 
 History parse_history(std::string_view text, std::string_view origin) {
+  check_size(origin, text.size(), max_history_bytes);
   History history;
   try {
     for (const auto& line : split_words(text, "\n")) {
-      const auto fields = nlohmann::ordered_json::parse(line);
+      const auto fields = parse_json(line, fmt::format("{}: record {}", origin, history.size() + 1));
       EpochRecord record{fields.at("epoch").get<int>(), fields.at("split").get<std::string>()};
       for (const auto& [name, figure] : figures) {
         if (fields.contains(name)) record.*figure = fields[name].get<double>();
@@ -49,6 +53,8 @@ History parse_history(std::string_view text, std::string_view origin) {
   }
   return history;
 }
+
+History read_history(const fs::path& path) { return parse_history(read_text(path, max_history_bytes), path.string()); }
 
 const EpochRecord& best_validation(const History& history) {
   return *std::ranges::max_element(

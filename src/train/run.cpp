@@ -1,9 +1,8 @@
 #include "wsol/train/run.hpp"
 
-#include <fmt/ranges.h>
-
 #include <csignal>
 
+#include "resume_checks.hpp"
 #include "trainer.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/train/choices.hpp"
@@ -12,20 +11,22 @@
 namespace wsol {
 namespace {
 
-void check_resumable(const Checkpoint& resumed, const TrainConfig& config) {
-  if (!resumed.state) throw InputError("{} holds no training state to resume", resumed.file.origin);
-  const auto changes = changed_hyperparameters(resumed.settings, config.settings());
-  if (!changes.empty()) {
-    throw InputError("cannot resume {} with other hyperparameters: {}", config.run.folder(), fmt::join(changes, "; "));
-  }
+/// The checkpoint that --eval_checkpoint_type names, as it is on disk.
+Checkpoint checkpoint_to_test(const TrainConfig& config, const RunState& state, const RunFolder& folder,
+                              const Communicator& group) {
+  const bool is_best = config.eval_checkpoint_type == "best";
+  auto checkpoint = as_checkpoint(
+      read_safetensors(folder / (is_best ? run_files::best_checkpoint : run_files::last_checkpoint), group));
+  check_is_of_run(checkpoint, config, state);
+  return checkpoint;
 }
 
 /// Scores the chosen checkpoint, as it is on disk, on val and then on test, so that test is also scored at val's
 /// thresholds.
-Result test(const TrainConfig& config, const Split& val, const Split& test_split, History history,
+Result test(const TrainConfig& config, const Split& val, const Split& test_split, const RunState& state,
             const RunFolder& folder, const Device& device, const Communicator& group) {
-  const auto* name = config.eval_checkpoint_type == "best" ? run_files::best_checkpoint : run_files::last_checkpoint;
-  const auto checkpoint = as_checkpoint(read_safetensors(folder / name, group));
+  auto checkpoint = checkpoint_to_test(config, state, folder, group);
+  checkpoint.class_names = val.class_names();  // The lists are those that it was trained on, whatever their names now.
   const auto source = checkpoint_source(checkpoint, {device, config.data.worker_threads()});
   log::info("Testing the {} checkpoint, of epoch {}", config.eval_checkpoint_type, checkpoint.state->epochs_done);
 
@@ -35,9 +36,20 @@ Result test(const TrainConfig& config, const Split& val, const Split& test_split
   options.thresholds_from = on_val;
   options.save_scoremaps = config.eval.save_scoremaps;
   options.default_scoremap_path = folder / run_files::scoremaps;
+  // Maps there are of an earlier test of this run, which may have had other images.
+  if (options.scoremap_path() == options.default_scoremap_path)
+    group.on_root([&] { fs::remove_all(options.default_scoremap_path); });
   auto result = evaluate(test_split, *source, options, group);
   on_val.settings = result.settings = config.settings();
 
+  if (const int best = best_validation(state.history).epoch;
+      config.eval_checkpoint_type == "best" && best != checkpoint.state->epochs_done) {
+    result.notes.push_back(fmt::format(
+        "The best checkpoint is of epoch {} before an interruption; as repeated, the run was best in epoch {}",
+        checkpoint.state->epochs_done, best));
+  }
+
+  auto history = state.history;
   history.push_back({checkpoint.state->epochs_done, "test", std::nullopt, result.classification, result.localization});
   folder.save_history(history);
   group.on_root([&] {
@@ -47,8 +59,15 @@ Result test(const TrainConfig& config, const Split& val, const Split& test_split
   return result;
 }
 
+/// Refuses now, and not after training, a --save_scoremaps that would replace something.
+void check_map_output(const TrainConfig& config, const Split& test_split) {
+  auto options = config.eval;
+  options.default_scoremap_path.clear();  // The run's own, which is judged with its folder.
+  if (const auto path = options.scoremap_path(); !path.empty()) check_scoremap_output(path, test_split);
+}
+
 struct Outcome {
-  History history;
+  RunState state;
   Result result;
 };
 
@@ -60,30 +79,35 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
   try {
     auto resumed = folder.checkpoint_to_resume();
     settle_choices(config, device, group.size(), resumed ? resumed->settings : Settings());
-    if (resumed) check_resumable(*resumed, config);
+    if (resumed) check_settings_to_resume(*resumed, config);
+    const auto data = open_training_data(config, patient);
+    const auto inputs = inputs_of(config, data, patient);
+    if (resumed) check_inputs_to_resume(*resumed, config, inputs);
+    // Opened now, so that a fault in it costs no training.
+    std::optional<Split> test_split;
+    if (with_test) test_split = open_split(config.data, {"test", config.model.crop_size}, patient);
+
     Outcome outcome;
-    if (resumed && resumed->state->epochs_done == config.epochs &&
-        group.any(group.is_root() && fs::exists(folder / run_files::result))) {
-      outcome.history = resumed->state->history;
+    if (resumed && resumed->state->epochs_done == config.epochs && folder.has(run_files::result)) {
+      outcome.state = *resumed->state;
+      if (!with_test) return outcome;
       group.on_root([&] {
         outcome.result = read_result(folder / run_files::result);
+        check_result_is_current(outcome.result, config, *test_split);
         log::info("{} is finished.\n\n{}", config.run.folder(), format_result(outcome.result));
       });
       return outcome;
     }
-    const auto data = open_training_data(config, patient);
-    // Opened now, so that a fault in it costs no training.
-    std::optional<Split> test_split;
-    if (with_test) test_split = open_split(config.data, {"test", config.model.crop_size}, patient);
+    if (with_test) group.on_root([&] { check_map_output(config, *test_split); });
     {
-      Trainer trainer(config, data, std::exchange(resumed, std::nullopt), folder, device, group);
+      Trainer trainer(config, data, inputs, std::exchange(resumed, std::nullopt), folder, device, group);
       folder.begin(config.settings());
       introduce(config, data.train.size(), data.val.size(), group.size());
       catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM});
-      outcome.history = trainer.train_until(last_epoch);
+      outcome.state = trainer.train_until(last_epoch);
     }
     if (with_test) {
-      outcome.result = test(config, data.val, *test_split, outcome.history, folder, device, group);
+      outcome.result = test(config, data.val, *test_split, outcome.state, folder, device, group);
       log::info("\n{}", format_result(outcome.result));
     }
     return outcome;
@@ -96,7 +120,11 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
 }  // namespace
 
 History train(TrainConfig config, int last_epoch, const Device& device, const Communicator& group) {
-  return carry_out(config, last_epoch, false, device, group).history;
+  return train_until(std::move(config), last_epoch, device, group).history;
+}
+
+RunState train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group) {
+  return carry_out(config, last_epoch, false, device, group).state;
 }
 
 Result train_and_test(TrainConfig config, const Device& device, const Communicator& group) {

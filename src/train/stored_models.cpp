@@ -2,11 +2,14 @@
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/data/hub.hpp"
+#include "wsol/lists/benchmark.hpp"
 #include "wsol/train/inputs.hpp"
 #include "wsol/train/model_source.hpp"
 
 namespace wsol {
 namespace {
+
+constexpr const char* checksum_key = "checkpoint_checksum";
 
 /// From those of `settings` that describe a network.
 ModelConfig model_config_from(const Settings& settings) {
@@ -17,6 +20,20 @@ ModelConfig model_config_from(const Settings& settings) {
     if (settings.contains(name)) flags.apply({{name, settings.at(name)}});
   }
   return config;
+}
+
+void check_classes(const Checkpoint& checkpoint, const Split& split) {
+  if (const auto difference = class_difference(checkpoint, split.dataset(), split.class_count(), split.class_names())) {
+    throw InputError(
+        "{}. Use the lists that it was trained on; if classes were only renamed, and keep their labels, put the "
+        "earlier names in the dataset's class_names.txt",
+        *difference);
+  }
+  const bool has_fixed_labels = find_benchmark(split.dataset()) != nullptr;
+  if (!has_fixed_labels && (checkpoint.class_names.empty() || split.class_names().empty())) {
+    log::warn("{} has no class names, so a change of labels since training would go unnoticed",
+              checkpoint.class_names.empty() ? checkpoint.file.origin : split.dataset());
+  }
 }
 
 }  // namespace
@@ -38,13 +55,10 @@ ModelConfig model_config_of(const Checkpoint& checkpoint) {
 
 std::unique_ptr<MapSource> checkpoint_source(Checkpoint checkpoint, const InferenceOptions& options) {
   const auto config = model_config_of(checkpoint);
-  const Settings description{{"checkpoint", fs::absolute(checkpoint.file.origin)}};
+  const Settings description{{"checkpoint", fs::absolute(checkpoint.file.origin)},
+                             {checksum_key, fmt::format("{:016x}", weights_fingerprint(checkpoint.file))}};
   auto make_model = [=, stored = std::move(checkpoint)](const Split& split) {
-    const bool is_class_agnostic = find_method(config.wsol_method).trains_on_truth;
-    if (!is_class_agnostic && stored.class_count != split.class_count()) {
-      throw InputError("{} has {} classes, but {} has {}", stored.file.origin, stored.class_count, split.dataset(),
-                       split.class_count());
-    }
+    if (!find_method(config.wsol_method).trains_on_truth) check_classes(stored, split);
     const auto trained_on = stored.settings.find("dataset_name");
     if (trained_on != stored.settings.end() && trained_on->second != split.dataset()) {
       log::warn("{} was trained on {}, not on {}", stored.file.origin, trained_on->second, split.dataset());
@@ -79,7 +93,12 @@ std::unique_ptr<MapSource> reopen_model_source(const Settings& description, cons
   const InferenceOptions options{.normalization =
                                      description.contains("normalize") ? Normalization::max : Normalization::minmax};
   if (description.contains("checkpoint")) {
-    return checkpoint_source(as_checkpoint(read_safetensors(description.at("checkpoint"), {})), options);
+    const auto& path = description.at("checkpoint");
+    auto source = checkpoint_source(as_checkpoint(read_safetensors(path, {})), options);
+    if (description.contains(checksum_key) && source->description().at(checksum_key) != description.at(checksum_key)) {
+      throw InputError("{} no longer holds the weights that were scored", path);
+    }
+    return source;
   }
   return pretrained_source(model_config_from(description), description.at("pretrained_path"), dataset, options, {});
 }

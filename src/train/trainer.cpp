@@ -11,8 +11,9 @@
 
 namespace wsol {
 
-Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const std::optional<Checkpoint>& resumed,
-                 const RunFolder& folder, const Device& device, const Communicator& group)
+Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const RunInputs& inputs,
+                 const std::optional<Checkpoint>& resumed, const RunFolder& folder, const Device& device,
+                 const Communicator& group)
     : config_(config),
       data_(data),
       folder_(folder),
@@ -20,11 +21,7 @@ Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const std:
       group_(group),
       learner_(
           std::make_shared<Learner>(config, classes_of(data.train), torch_device(device), TensorGroup(group, device))) {
-  state_.data_fingerprint = fmt::format("{:016x}{:016x}", data.train.fingerprint(), data.val.fingerprint());
   if (resumed) {
-    if (resumed->state->data_fingerprint != state_.data_fingerprint) {
-      throw InputError("cannot resume {}: the train or val lists have changed since", config.run.folder());
-    }
     load_weights(learner_->model.weights, resumed->file, "", {momentum_prefix});
     load_weights(learner_->optimiser.momenta(), resumed->file, momentum_prefix);
     state_ = *resumed->state;
@@ -32,15 +29,20 @@ Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const std:
   } else if (config.pretrained) {
     load_pretrained(learner_->model.weights, read_pretrained(config.pretrained_path, group));
   }
+  state_.inputs = overlay(state_.inputs, inputs);
 }
 
-History Trainer::train_until(int last_epoch) {
-  if (state_.history.empty()) finish_epoch(0);
+RunState Trainer::train_until(int last_epoch) {
+  if (state_.history.empty()) {
+    finish_epoch(0);
+  } else if (state_.batches_done == 0) {
+    save_epoch_records();  // The earlier job may have ended before it wrote them.
+  }
   for (int epoch = state_.epochs_done + 1; epoch <= last_epoch; ++epoch) {
     train_epoch(epoch);
     finish_epoch(epoch);
   }
-  return state_.history;
+  return state_;
 }
 
 void Trainer::train_epoch(int epoch) {
@@ -94,11 +96,10 @@ void Trainer::finish_epoch(int epoch) {
             result.classification ? fmt::format("  classification {:.2f}", *result.classification) : "");
 
   state_.history.push_back({epoch, "val", std::nullopt, result.classification, result.localization});
-  state_ = {.epochs_done = epoch, .data_fingerprint = state_.data_fingerprint, .history = state_.history};
-  // The last checkpoint goes last: until it is there, a resumed run does all of this again.
-  if (best_validation(state_.history).epoch == epoch) folder_.save_best([&] { return snapshot(false); });
-  folder_.save_history(state_.history);
+  state_ = {.epochs_done = epoch, .inputs = state_.inputs, .history = state_.history};
+  // The last checkpoint goes first, so that a folder which holds any work can be resumed.
   save();
+  save_epoch_records();
   if (group_.any(stop_was_signalled())) stop();
 }
 

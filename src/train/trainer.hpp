@@ -11,10 +11,11 @@ namespace wsol {
 class Trainer {
  public:
   /// Starts from `resumed` if there is one, and otherwise from pretrained or seeded weights.
-  Trainer(const TrainConfig& config, const TrainingData& data, const std::optional<Checkpoint>& resumed,
-          const RunFolder& folder, const Device& device, const Communicator& group);
+  Trainer(const TrainConfig& config, const TrainingData& data, const RunInputs& inputs,
+          const std::optional<Checkpoint>& resumed, const RunFolder& folder, const Device& device,
+          const Communicator& group);
 
-  History train_until(int last_epoch);
+  RunState train_until(int last_epoch);
 
  private:
   void train_epoch(int epoch);
@@ -25,6 +26,8 @@ class Trainer {
   void settle_weights() const;
   void save_or_stop_if_due(std::int64_t steps_done);
   void save();
+  /// At an epoch's end, writes the metrics, and the best checkpoint if this is it.
+  void save_epoch_records() const;
   [[noreturn]] void stop() const;
   Checkpoint snapshot(bool with_optimiser) const;
 

@@ -56,6 +56,11 @@ void Trainer::save() {
   since_save_ = {};
 }
 
+void Trainer::save_epoch_records() const {
+  if (best_validation(state_.history).epoch == state_.epochs_done) folder_.save_best([&] { return snapshot(false); });
+  folder_.save_history(state_.history);
+}
+
 void Trainer::stop() const {
   throw Stopped(fmt::format("Stopped by a signal after epoch {} and {} more steps; continue with --resume",
                             state_.epochs_done, state_.batches_done));
@@ -63,6 +68,7 @@ void Trainer::stop() const {
 
 Checkpoint Trainer::snapshot(bool with_optimiser) const {
   Checkpoint checkpoint{config_.settings(), data_.train.class_count(), state_};
+  checkpoint.class_names = data_.train.class_names();
   store_weights(learner_->model.weights, checkpoint.file);
   if (with_optimiser) store_weights(learner_->optimiser.momenta(), checkpoint.file, momentum_prefix);
   return checkpoint;

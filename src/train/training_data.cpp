@@ -4,8 +4,10 @@
 #include <array>
 
 #include "wsol/core/error.hpp"
+#include "wsol/core/flags.hpp"
 #include "wsol/core/random.hpp"
 #include "wsol/methods/registry.hpp"
+#include "wsol/train/checkpoint.hpp"
 
 namespace wsol {
 namespace {
@@ -38,6 +40,15 @@ TruthMask filled_boxes(const std::vector<Box>& boxes) {
   return mask;
 }
 
+/// Nothing if there is no such file. Collective.
+RunInputs::Fingerprint fingerprint_of_file(const fs::path& file, const Communicator& group) {
+  if (std::error_code absent; !group.any(group.is_root() && fs::is_regular_file(file, absent))) return std::nullopt;
+  std::uint64_t sum = 0;
+  group.on_root([&] { sum = weights_fingerprint(read_safetensors(file, {})); });
+  group.broadcast(std::as_writable_bytes(std::span(&sum, 1)));
+  return sum;
+}
+
 }  // namespace
 
 TrainingData open_training_data(const TrainConfig& config, const Communicator& group) {
@@ -51,6 +62,29 @@ TrainingData open_training_data(const TrainConfig& config, const Communicator& g
   const auto val = open_val(any_size, config.model.crop_size, group);
   const auto [kept, held_out] = hold_out_a_fifth(val, config.seed);
   return {val.select(kept), val.select(held_out)};
+}
+
+RunInputs inputs_of(const TrainConfig& config, const TrainingData& data, const Communicator& group) {
+  return {.train_lists = data.train.fingerprint(),
+          .val_lists = data.val.fingerprint(),
+          .train_images = data.train.image_fingerprint(),
+          .val_images = data.val.image_fingerprint(),
+          .class_count = data.train.class_count(),
+          .initial_weights = fingerprint_of_file(config.pretrained ? config.pretrained_path : "", group)};
+}
+
+Settings input_settings(const TrainConfig& config) {
+  auto data = config.data;
+  Flags flags;
+  data.add_flags(flags);
+  const bool trains_on_val = find_method(config.model.wsol_method).trains_on_truth;
+  const bool draws_images = trains_on_val || config.num_val_sample_per_class > 0;
+  return overlay({{"trains_on_val", fmt::to_string(trains_on_val)},
+                  {"proxy_training_set", fmt::to_string(config.proxy_training_set)},
+                  {"num_val_sample_per_class", fmt::to_string(config.num_val_sample_per_class)},
+                  {"seed", draws_images ? fmt::to_string(config.seed) : ""},
+                  {"pretrained_path", config.pretrained ? config.pretrained_path : ""}},
+                 flags.values());
 }
 
 void draw_truth(const Split& split, const View& view, const LoaderOptions& sizes, std::span<std::uint8_t> truth) {

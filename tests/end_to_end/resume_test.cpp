@@ -57,7 +57,7 @@ TEST_F(Resume, ChangedHyperparametersOrListsAreRefused) {
               AllOf(HasSubstr("--epochs was '1' and is now '2'"), HasSubstr("--momentum")));
   fs::remove(file_of("a", "result.json"));
   generate("Shapes", TruthKind::boxes, 40, 12);
-  EXPECT_THAT(refusal(train(1, "a", "--epochs 1 --resume")), HasSubstr("lists have changed"));
+  EXPECT_THAT(refusal(train(1, "a", "--epochs 1 --resume")), HasSubstr("the train lists"));
 }
 
 TEST_F(Resume, TwoJobsCannotWriteOneFolder) {

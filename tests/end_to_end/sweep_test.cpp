@@ -63,6 +63,24 @@ TEST_F(Sweeps, GroupsOfTwoRecordFailuresAndGoOn) {
   EXPECT_EQ(result_of("a").settings.at("lr"), "0.01");
 }
 
+TEST_F(Sweeps, OneRankOutOfMemoryFreesItsPeerFromTheirCollective) {
+  // Val fits, but a rank's 12 training images need 600 MB as floats, several times over.
+  generate("Shapes", TruthKind::boxes, 24, 1);
+  write_file(folder / "sizes.space", "crop_size = grid 2048 64\n");
+  write_file(folder / "limit.sh", R"([[ $OMPI_COMM_WORLD_RANK != "$1" ]] || ulimit -d 1200000; exec "${@:2}")");
+  for (const std::string rank : {"0", "1"}) {
+    run_ok(fmt::format(
+        "OMP_NUM_THREADS=1 mpirun -np 2 bash limit.sh {0} wsol_dist sweep --dataset Shapes --architecture tiny "
+        "--device cpu "
+        "--precision fp32 --resize_size 2048 --batch_size 24 --epochs 1 --workers 1 --timeout 120 --space sizes.space "
+        "--ranks_per_trial 2 --experiment_name {0}",
+        rank));
+    EXPECT_THAT(statuses_of(rank), ElementsAre("out_of_memory", "finished"));
+    EXPECT_THAT(read_file(file_of(rank, "trials/00000/log.log")), HasSubstr("Epoch 0/1"))
+        << "it failed before training";
+  }
+}
+
 TEST_F(Sweeps, HalvingStopsPoorTrialsWithoutChangingTheRest) {
   const std::string flags = "--space lr.space --epochs 4 --trials 4 ";
   run_ok(sweep(2, "halved", flags + "--halving_factor 2"));
@@ -99,6 +117,46 @@ TEST_F(Sweeps, ASignalledSweepContinues) {
   run_ok(sweep(2, "cut", flags));
   run_ok(sweep(2, "whole", flags));
   EXPECT_EQ(read_file(file_of("cut", "trials.csv")), read_file(file_of("whole", "trials.csv")));
+}
+
+TEST_F(Sweeps, TrialsOfDifferentDataNeverCompete) {
+  const std::string flags = "--space lr.space --epochs 1 ";
+  run_ok(sweep(1, "a", flags + "--trials 1"));
+  run_ok("cp -r metadata kept");
+  unlist_an_image("val");
+  EXPECT_THAT(refusal(sweep(2, "a", flags + "--trials 2")), HasSubstr("the val lists"));
+  EXPECT_THAT(refusal(sweep(1, "a", flags + "--trials 2 --array_size 2 --array_index 1")), HasSubstr("the val lists"));
+  EXPECT_FALSE(fs::exists(file_of("a", "trials/00001")));
+
+  run_ok("rm -r metadata && mv kept metadata");
+  EXPECT_THAT(run_ok(sweep(1, "a", flags + "--trials 2 --momentum 0.9")), HasSubstr("Running 1 of 2")) << "the default";
+  unlist_an_image("test");
+  EXPECT_THAT(refusal(sweep(1, "a", flags + "--trials 2")), HasSubstr("the test lists"));
+  EXPECT_FALSE(fs::exists(file_of("a", "result.json")));
+  replace_an_image("train");
+  EXPECT_THAT(refusal(sweep(1, "a", flags + "--trials 2")), HasSubstr("the train images have changed since trial 0"));
+}
+
+TEST_F(Sweeps, ADamagedRecordCannotChangeTheWinner) {
+  const auto command = sweep(2, "a", "--space lr.space --epochs 1 --trials 4");
+  run_ok(command);
+  const auto table = read_file(file_of("a", "trials.csv"));
+  run_ok(R"(cd train_log/a/trials
+    cp 00000/trial.ini 00001/
+    sed -i 's/^localization.*/localization = 1 99/' 00000/trial.ini
+    printf 'failure =\nlocalization = 1 99\n' >00002/trial.ini
+    head -c 200 /dev/zero >00003/trial.ini)");
+  EXPECT_EQ(occurrences(run_ok(command), "is taken up from its checkpoint"), 4);
+  EXPECT_EQ(read_file(file_of("a", "trials.csv")), table);
+
+  // Neither other line ends nor tidying are damage.
+  run_ok("sed -i 's/$/\\r/' train_log/a/trials/*/trial.ini && rm train_log/a/trials/*/*.safetensors");
+  EXPECT_THAT(run_ok(command), AllOf(Not(HasSubstr("warning")), Not(HasSubstr("Running"))));
+  EXPECT_EQ(read_file(file_of("a", "trials.csv")), table);
+  EXPECT_THAT(result_of("a").notes, ElementsAre(HasSubstr("best on val of 4 trials")));
+
+  run_ok("sed -i 's/^format_version.*/format_version = 99/' train_log/a/sweep.ini");
+  EXPECT_THAT(refusal(command), HasSubstr("sweep format 99"));
 }
 
 TEST_F(Sweeps, ADryRunListsThePapersTableAndWritesNothing) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "end_to_end/jpeg_edit.hpp"
 #include "wsol/data/shapes.hpp"
 #include "wsol/train/checkpoint.hpp"
 
@@ -13,6 +14,17 @@ Workspace::Workspace() { generate("Shapes", TruthKind::boxes, 41, 12); }
 void Workspace::generate(const std::string& name, TruthKind truth, int train_images, int other_images) const {
   generate_shapes({.data_root = folder / "dataset", .metadata_root = folder / "metadata"},
                   {name, truth, train_images, other_images, other_images, 4, 64});
+}
+
+void Workspace::replace_an_image(const std::string& split) const {
+  const auto path = folder / "dataset/Shapes" / split / "0/00000.jpg";
+  auto bytes = read_file(path);
+  change_brightness(bytes);
+  write_file(path, bytes);
+}
+
+void Workspace::unlist_an_image(const std::string& split) const {
+  run_ok(fmt::format("sed -i '$d' metadata/Shapes/{}/*.txt", split));
 }
 
 std::string Workspace::train(int ranks, const std::string& name, const std::string& flags) {

@@ -18,6 +18,11 @@ class Workspace : public ::testing::Test {
   Workspace();
   void generate(const std::string& name, TruthKind truth, int train_images, int other_images) const;
 
+  /// Gives the first image of a split of Shapes other pixels, at the same size and length.
+  void replace_an_image(const std::string& split) const;
+  /// Takes the last image off the lists of a split of Shapes.
+  void unlist_an_image(const std::string& split) const;
+
   /// The command that trains the run `name` with `quick`. One thread a rank, so that bits can be compared.
   static std::string train(int ranks, const std::string& name, const std::string& flags = "");
   Outcome run(const std::string& command) const { return test::run(folder.path(), command); }

@@ -51,6 +51,21 @@ TEST(Safetensors, RefusesShapesThatTheDataCannotHold) {
   EXPECT_THAT(refusal("{\"t\":3}", ""), HasSubstr("malformed"));
 }
 
+TEST(Safetensors, RefusesWhatIsPastItsLimits) {
+  constexpr std::size_t depth = 200'000;
+  EXPECT_THAT(refusal("{\"t\":" + std::string(depth, '[') + std::string(depth, ']') + "}", ""), HasSubstr("nested"));
+
+  // Sparse files, which would take minutes to read.
+  const TemporaryFolder folder;
+  const auto refusal_of_file = [&](std::uint64_t header_size, std::uint64_t gibibytes) {
+    write_file(folder / "a", std::string(reinterpret_cast<const char*>(&header_size), sizeof header_size) + "{}");
+    fs::resize_file(folder / "a", gibibytes << 30U);
+    return input_error([&] { read_safetensors_bytes(folder / "a"); });
+  };
+  EXPECT_THAT(refusal_of_file(2, 33), HasSubstr("limit"));
+  EXPECT_THAT(refusal_of_file(100'000'001, 31), HasSubstr("the limit is 100000000"));
+}
+
 TEST(Safetensors, SaysWhatToDoWithAPyTorchFile) {
   EXPECT_THAT(input_error([] { parse_safetensors("PK\x03\x04 and so on", "a.pth"); }), HasSubstr("convert_checkpoint"));
 }

@@ -150,6 +150,25 @@ TEST_F(ReleasedFiles, ASweepStandsAndIsExtended) {
   EXPECT_THAT(read_result(folder / "train_log/sweep").notes, ElementsAre(HasSubstr("best on val of 3 trials")));
 }
 
+TEST_F(ReleasedFiles, ChangedListsAndDamagedRecordsAreNoticedInThemToo) {
+  run_ok("sed -i 's/^localization.*/localization = 25 99/' train_log/sweep/trials/00000/trial.ini");
+  EXPECT_THAT(run_ok(sweep(2)), HasSubstr("trial 0 is taken up from its checkpoint"));
+  expect_unchanged("train_log/sweep/trials.csv");
+
+  fs::copy(originals / "train_log/sweep", folder / "train_log/untouched", fs::copy_options::recursive);
+  run_ok("sed -i '$d' metadata/Shapes/test/*.txt");
+  EXPECT_THAT(refusal(resume("finished")), HasSubstr("the test lists"));
+  run_ok("sed -i '$d' metadata/Shapes/val/*.txt");
+  EXPECT_THAT(refusal(resume("stopped")), HasSubstr("the val lists"));
+  EXPECT_THAT(refusal(sweep(3, "untouched")), HasSubstr("the val lists"));
+}
+
+TEST_F(ReleasedFiles, AFlagThatTheyLackHadItsDefault) {
+  EXPECT_THAT(refusal(resume("stopped") + " --warmup_epochs 1"), HasSubstr("--warmup_epochs was '0'"));
+  EXPECT_THAT(refusal(sweep(2) + " --warmup_epochs 1"), HasSubstr("warmup_epochs"));
+  EXPECT_THAT(run_ok(sweep(2) + " --warmup_epochs 0"), Not(HasSubstr("Running")));
+}
+
 TEST_F(ReleasedFiles, RunsResultsAndSweepsAreReported) {
   for (const auto* subject : {"train_log/finished", "train_log/stopped", "train_log/sweep", "results/masks.json"}) {
     const auto page = fmt::format("{}.html", fs::path(subject).stem());

@@ -73,10 +73,20 @@ TEST_F(Space, ASectionWinsWhereItApplies) {
   EXPECT_EQ(space.draw(0, 1).at("lr"), "2");
 }
 
+TEST_F(Space, AFileOrAGridPastTheLimitIsRefused) {
+  EXPECT_THAT(input_error([&] { from_text(std::string(2'000'000, '#')); }),
+              AllOf(HasSubstr("my.space"), HasSubstr("limit")));
+  std::string values;
+  for (int value = 1; value <= 4000; ++value) values += fmt::format(" {}", value);
+  EXPECT_THAT(input_error([&] { from_text(fmt::format("seed = grid{0}\nepochs = grid{0}\n", values)); }),
+              HasSubstr("more than 10000000 points"));
+}
+
 TEST_F(Space, FaultsNameTheFileAndTheFlag) {
   for (const auto& [text, fault] : {std::pair{"lr = 0.1", "lr: expected grid"},
                                     {"lrr = grid 1", "did you mean --lr?"},
                                     {"lr = loguniform 0 1", "not a valid range"},
+                                    {"epochs = integer 1.2 1.8", "not a valid range"},
                                     {"lr = uniform a 1", "'a' is neither"},
                                     {"workers = grid 1 2", "cannot be searched"},
                                     {"[hass]\nlr = choice 1", "[hass] is not"},

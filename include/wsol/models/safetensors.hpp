@@ -24,6 +24,10 @@ struct Safetensors {
   std::vector<std::shared_ptr<const void>> owners;  ///< Keep the tensors' bytes alive.
 };
 
+/// A file's bytes, for parse_safetensors. One that is too large, or does not start as the format does, is refused
+/// without reading the rest.
+std::string read_safetensors_bytes(const std::filesystem::path& path);
+
 /// Checks the whole layout, and the checksum if there is one. Any fault is an InputError naming `origin`.
 Safetensors parse_safetensors(std::string content, const std::string& origin);
 

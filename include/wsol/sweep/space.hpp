@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "wsol/core/error.hpp"
 #include "wsol/core/settings.hpp"
 
 namespace wsol {
@@ -26,13 +27,15 @@ class SearchSpace {
   const Settings& lines() const { return lines_; }
 
  private:
+  enum class Distribution { grid, choice, uniform, loguniform, integer, reciprocal };
   struct Dimension {
     std::string section;  ///< A dataset, architecture or method to which it is limited, or empty.
     std::string flag;
-    std::string kind;
+    Distribution distribution;
     std::vector<std::string> operands;
   };
-  void add(Dimension dimension);
+  void add(const std::string& section, const std::string& flag, const std::string& text);
+  InputError fault(const std::string& flag, const std::string& problem) const;
   std::string draw_random(const Dimension& dimension, double uniform, const Settings& known) const;
 
   std::string source_;

@@ -4,16 +4,23 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "wsol/core/settings.hpp"
 
 namespace wsol {
 
+/// `halved` is stopped early by successive halving.
+enum class TrialStatus { pending, finished, diverged, out_of_memory, halved };
+
+/// As files spell it, which is as above.
+std::string name_of(TrialStatus status);
+std::optional<TrialStatus> trial_status_named(std::string_view name);
+
 struct TrialSummary {
   std::int64_t index = 0;
-  /// "finished", "diverged", "out_of_memory", "halved" (stopped early by successive halving) or "pending".
-  std::string status;
+  std::string status;                  ///< name_of(state()).
   std::string contest;                 ///< DATASET_ARCHITECTURE_METHOD: the trials that compete for one test.
   Settings varied;                     ///< What the search chose.
   int epochs = 0;                      ///< Trained so far.
@@ -21,8 +28,11 @@ struct TrialSummary {
   std::optional<double> loss;          ///< In training, during the last of those.
   bool is_winner = false;
 
+  TrialStatus state() const { return trial_status_named(status).value_or(TrialStatus::pending); }
   /// The benchmark's rule: it diverged, or finished with a training loss above 2.
-  bool failed_to_converge() const { return status == "diverged" || (status == "finished" && loss > 2.0); }
+  bool failed_to_converge() const {
+    return state() == TrialStatus::diverged || (state() == TrialStatus::finished && loss > 2.0);
+  }
 };
 
 struct SweepSummary {

@@ -7,6 +7,7 @@
 #include "wsol/dist/communicator.hpp"
 #include "wsol/models/safetensors.hpp"
 #include "wsol/train/history.hpp"
+#include "wsol/train/run_inputs.hpp"
 
 namespace wsol {
 
@@ -18,15 +19,16 @@ struct RunState {
   int epochs_done = 0;
   std::int64_t batches_done = 0;  ///< Of the next epoch.
   double loss_sum = 0;            ///< Over the images of those batches.
-  std::string data_fingerprint;   ///< Of the training and val images.
+  RunInputs inputs;
   History history;
 };
 
 struct Checkpoint {
   Settings settings;
   std::int64_t class_count = 0;
-  std::optional<RunState> state;  ///< Converted checkpoints have none.
-  Safetensors file;               ///< The tensors.
+  std::optional<RunState> state;         ///< Converted checkpoints have none.
+  Safetensors file;                      ///< The tensors.
+  std::vector<std::string> class_names;  ///< By label. Empty if the dataset or the checkpoint's writer had none.
 };
 
 void write_checkpoint(const fs::path& path, const Checkpoint& checkpoint);
@@ -37,5 +39,13 @@ Safetensors read_safetensors(const fs::path& path, const Communicator& group);
 
 /// Reads the metadata. Throws an InputError if this is not a checkpoint, or one of a later format.
 Checkpoint as_checkpoint(Safetensors file);
+
+/// A digest of a network's tensors alone, so that the same weights have the same in any file.
+std::uint64_t weights_fingerprint(const Safetensors& file);
+
+/// How a dataset's classes differ from those that the checkpoint was trained on, or nothing if its labels mean the same
+/// as far as both know. `names` may be empty.
+std::optional<std::string> class_difference(const Checkpoint& checkpoint, const std::string& dataset, int class_count,
+                                            const std::vector<std::string>& names);
 
 }  // namespace wsol

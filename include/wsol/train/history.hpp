@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,8 @@ using History = std::vector<EpochRecord>;
 std::string format_history(const History& history);
 /// Errors name `origin`.
 History parse_history(std::string_view text, std::string_view origin);
+/// Reads a metrics.jsonl.
+History read_history(const std::filesystem::path& path);
 
 /// The earliest val record with the highest localization. There must be one.
 const EpochRecord& best_validation(const History& history);

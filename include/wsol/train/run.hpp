@@ -2,6 +2,7 @@
 
 #include "wsol/core/error.hpp"
 #include "wsol/dist/device.hpp"
+#include "wsol/train/checkpoint.hpp"
 #include "wsol/train/config.hpp"
 #include "wsol/train/history.hpp"
 
@@ -23,8 +24,11 @@ class Stopped : public Error {
 /// Collective.
 History train(TrainConfig config, int last_epoch, const Device& device, const Communicator& group);
 
-/// Trains to the end, then tests once: resuming a run that has its result only reads it. The result is complete on the
-/// root. Collective.
+/// As `train`, but says also what the run was made from.
+RunState train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group);
+
+/// Trains to the end, then tests once: resuming a run that has its result only reads it, if it is of today's data. The
+/// result is complete on the root. Collective.
 Result train_and_test(TrainConfig config, const Device& device, const Communicator& group);
 
 }  // namespace wsol

@@ -27,11 +27,14 @@ inline constexpr const char* scoremaps = "scoremaps";
 class RunFolder {
  public:
   /// Takes the folder, changing nothing in it yet. Refuses one that another job is writing, one that holds something
-  /// other than a run, and an earlier run unless it is to be resumed or overridden.
+  /// other than a run, and whatever is left of an earlier run unless that is to be overridden or can be resumed.
   RunFolder(const RunOptions& options, Communicator group);
 
   /// Not collective.
   fs::path operator/(const char* file) const { return path_ / file; }
+
+  /// Whether the root sees this file.
+  bool has(const char* file) const;
 
   /// With --resume, the latest undamaged checkpoint, if the run has any.
   std::optional<Checkpoint> checkpoint_to_resume() const;
@@ -48,6 +51,7 @@ class RunFolder {
  private:
   fs::path path_;
   bool resumes_;
+  bool overrides_;
   Communicator group_;
   std::optional<FolderLock> lock_;
   std::optional<log::FileCopy> log_;

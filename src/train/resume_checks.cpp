@@ -1,0 +1,53 @@
+#include "resume_checks.hpp"
+
+#include <fmt/ranges.h>
+
+#include "wsol/train/run_folder.hpp"
+
+namespace wsol {
+
+void check_settings_to_resume(const Checkpoint& resumed, const TrainConfig& config) {
+  if (!resumed.state) throw InputError("{} holds no training state to resume", resumed.file.origin);
+  const auto changes = changed_hyperparameters(resumed.settings, config.settings());
+  if (!changes.empty()) {
+    throw InputError("cannot resume {} with other hyperparameters: {}", config.run.folder(), fmt::join(changes, "; "));
+  }
+}
+
+void check_inputs_to_resume(const Checkpoint& resumed, const TrainConfig& config, const RunInputs& today) {
+  const auto changes = changed_inputs(resumed.state->inputs, today);
+  if (!changes.empty()) {
+    throw InputError(
+        "cannot resume {}: {} have changed since it began. Restore them, or choose another --experiment_name",
+        config.run.folder(), fmt::join(changes, " and "));
+  }
+}
+
+void check_is_of_run(const Checkpoint& checkpoint, const TrainConfig& config, const RunState& state) {
+  if (!checkpoint.state || !changed_hyperparameters(checkpoint.settings, config.settings()).empty() ||
+      !changed_inputs(checkpoint.state->inputs, state.inputs).empty()) {
+    throw InputError("{} is not of this run, so it is not tested as this run's; put the run's own back",
+                     checkpoint.file.origin);
+  }
+}
+
+void check_result_is_current(const Result& result, const TrainConfig& config, const Split& test) {
+  const auto path = config.run.folder() / run_files::result;
+  if (result.split != test.name() || !changed_hyperparameters(result.settings, config.settings()).empty()) {
+    throw InputError("{} is not this run's test result; move it away, and the same command tests the run again", path);
+  }
+  std::vector<std::string> changes;
+  if (result.fingerprint != test.fingerprint()) changes.emplace_back("the test lists");
+  if (const auto images = test.image_fingerprint();
+      images && result.image_fingerprint && images != result.image_fingerprint) {
+    changes.emplace_back("the test images");
+  }
+  if (!changes.empty()) {
+    throw InputError(
+        "{} have changed since {} was scored. Move that file away to have the same command test again, or score the "
+        "checkpoint with wsol_dist evaluate",
+        fmt::join(changes, " and "), path);
+  }
+}
+
+}  // namespace wsol
