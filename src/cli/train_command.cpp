@@ -4,6 +4,7 @@
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/dist/stop_signal.hpp"
+#include "wsol/train/initial_weights.hpp"
 #include "wsol/train/run.hpp"
 
 namespace wsol {
@@ -29,13 +30,14 @@ Status train_command(std::span<const std::string> arguments, const Communicator&
         "Trains, validates after each epoch and tests once. Flags left out take the dataset's preset.\n\n"
         "  mpirun -np 16 wsol_dist --dataset ImageNet\n"
         "  wsol_dist --dataset CUB --architecture vgg16 --wsol_method adl --lr 2e-5 --resume\n"
-        "  wsol_dist --config train_log/first/config.ini --experiment_name second --seed 1\n{}",
+        "  wsol_dist --config train_log/first/config.ini --experiment_name second --seed 1\n"
+        "  wsol_dist --dataset Mine --init_from train_log/first\n{}",
         flags.help());
     return Status::success;
   }
   // SIGTERM is caught only once there is something to save.
   catch_stop_signals({SIGUSR1, SIGUSR2});
-  const auto config = resolve_config(read_training_flags(flags, arguments));
+  const auto config = resolve_config(with_network_of_init_from(read_training_flags(flags, arguments), world));
   try {
     train_and_test(config, choose_device(config.run.device, world), world);
   } catch (const Stopped& stopped) {

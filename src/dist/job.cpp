@@ -33,11 +33,17 @@ int share_of_cores(const Communicator& node) {
 
 /// A launcher that this MPI cannot talk to starts each task as a job of one, and all would do the same work.
 void refuse_unconnected_tasks(const Communicator& world) {
-  for (const char* variable : {"SLURM_STEP_NUM_TASKS", "PMI_SIZE"}) {
+  std::vector variables{"SLURM_STEP_NUM_TASKS", "PMI_SIZE"};
+  // torchrun's, and that of launchers like it. Without a rank it is only something that a job script has exported.
+  if (std::getenv("RANK") != nullptr || std::getenv("LOCAL_RANK") != nullptr) variables.push_back("WORLD_SIZE");
+  for (const char* variable : variables) {
     const char* tasks = std::getenv(variable);
     if (world.size() == 1 && std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr && tasks != nullptr &&
         parse_number(tasks).value_or(1) > 1) {
-      throw InputError("{} tasks were started ({}) but MPI sees one; launch with this build's mpirun", tasks, variable);
+      throw InputError(
+          "{} tasks were started ({}) but MPI sees one; launch with this build's mpirun -np N, not with torchrun or a "
+          "plain srun",
+          tasks, variable);
     }
   }
 }

@@ -69,6 +69,11 @@ TrainConfig resolve_config(const Settings& given) {
   config.eval.seed = config.seed;
   if (config.run.experiment_name.empty())
     config.run.experiment_name = fmt::format("{}_{}_{}", dataset, words[1], words[2]);
+  if (!config.init_from.empty()) {
+    config.init_from = (fs::absolute(config.init_from) / "").parent_path();  // With or without a final slash.
+    config.pretrained = false;
+    config.pretrained_path.clear();
+  }
   if (config.pretrained && config.pretrained_path.empty()) {
     config.pretrained_path = default_weights_repository(config.model.architecture);
   }

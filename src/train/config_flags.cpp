@@ -27,6 +27,7 @@ void TrainConfig::add_flags(Flags& flags) {
   flags.add("pretrained", &pretrained, "start from ImageNet weights").default_text("TRUE, except for tiny");
   flags.add("pretrained_path", &pretrained_path, "those weights: a safetensors file or a Hugging Face repository")
       .default_text("timm/ARCHITECTURE.tv_in1k");
+  flags.add("init_from", &init_from, "start from this checkpoint or run folder instead, head included");
   flags.add("seed", &seed, "with the batch size, this defines the experiment").range(0);
   flags.add("epochs", &epochs, "passes over the training set").range(0).default_text("preset, or 10");
   flags.add("batch_size", &batch_size, "the whole batch, over all ranks").range(1);

@@ -2,13 +2,29 @@
 
 #include <fmt/ranges.h>
 
+#include "wsol/core/text.hpp"
 #include "wsol/train/run_folder.hpp"
 
 namespace wsol {
+namespace {
+
+/// A run may have been made longer since.
+std::vector<std::string> changes_but_for_extension(const Checkpoint& checkpoint, const TrainConfig& config) {
+  auto now = config.settings();
+  if (is_extension(checkpoint, config)) now.erase("epochs");
+  return changed_hyperparameters(checkpoint.settings, now);
+}
+
+}  // namespace
+
+bool is_extension(const Checkpoint& checkpoint, const TrainConfig& config) {
+  const auto earlier = checkpoint.settings.find("epochs");
+  return earlier != checkpoint.settings.end() && parse_number(earlier->second).value_or(config.epochs) < config.epochs;
+}
 
 void check_settings_to_resume(const Checkpoint& resumed, const TrainConfig& config) {
   if (!resumed.state) throw InputError("{} holds no training state to resume", resumed.file.origin);
-  const auto changes = changed_hyperparameters(resumed.settings, config.settings());
+  const auto changes = changes_but_for_extension(resumed, config);
   if (!changes.empty()) {
     throw InputError("cannot resume {} with other hyperparameters: {}", config.run.folder(), fmt::join(changes, "; "));
   }
@@ -24,7 +40,7 @@ void check_inputs_to_resume(const Checkpoint& resumed, const TrainConfig& config
 }
 
 void check_is_of_run(const Checkpoint& checkpoint, const TrainConfig& config, const RunState& state) {
-  if (!checkpoint.state || !changed_hyperparameters(checkpoint.settings, config.settings()).empty() ||
+  if (!checkpoint.state || !changes_but_for_extension(checkpoint, config).empty() ||
       !changed_inputs(checkpoint.state->inputs, state.inputs).empty()) {
     throw InputError("{} is not of this run, so it is not tested as this run's; put the run's own back",
                      checkpoint.file.origin);

@@ -100,7 +100,10 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
     }
     if (with_test) group.on_root([&] { check_map_output(config, *test_split); });
     {
-      Trainer trainer(config, data, inputs, std::exchange(resumed, std::nullopt), folder, device, group);
+      Trainer trainer(config, data, inputs, resumed, folder, device, group);
+      if (resumed && is_extension(*resumed, config) && folder.has(run_files::result))
+        folder.set_results_aside(*resumed);
+      resumed.reset();
       folder.begin(config.settings());
       introduce(config, data.train.size(), data.val.size(), group.size());
       catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM});

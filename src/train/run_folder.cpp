@@ -15,6 +15,10 @@ constexpr const char* next_checkpoint = "next_checkpoint.safetensors";
 constexpr const char* damaged_checkpoint = "damaged_checkpoint.safetensors";
 constexpr std::string_view config_heading = "# The settings of a wsol_dist run. Repeat it with --config.";
 
+std::string config_text(const Settings& settings) {
+  return fmt::format("{}\n{}", config_heading, format_settings(settings));
+}
+
 bool is_empty_or_run(const fs::path& folder) {
   if (!fs::exists(folder)) return true;
   if (const auto config = folder / run_files::config; fs::exists(config)) {
@@ -60,6 +64,18 @@ std::vector<std::string> work_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+fs::path checkpoint_of(const fs::path& file_or_run) {
+  std::array names{run_files::last_checkpoint, run_files::best_checkpoint};
+  std::error_code absent;
+  if (const auto config = file_or_run / run_files::config; fs::exists(config, absent)) {
+    if (read_settings(config)["eval_checkpoint_type"] == "best") std::ranges::reverse(names);
+  }
+  for (const char* name : names) {
+    if (fs::exists(file_or_run / name, absent)) return file_or_run / name;
+  }
+  return file_or_run;
+}
 
 RunFolder::RunFolder(const RunOptions& options, Communicator group)
     : path_(options.folder()),
@@ -118,8 +134,32 @@ void RunFolder::begin(const Settings& settings) {
     for (const auto& entry : std::vector(fs::directory_iterator(path_), {})) {
       if (is_unpublished(entry.path()) || (overrides_ && is_run_output(entry.path().filename()))) fs::remove_all(entry);
     }
-    write_file(path_ / run_files::config, fmt::format("{}\n{}", config_heading, format_settings(settings)));
+    write_file(path_ / run_files::config, config_text(settings));
     log_->open(path_ / run_files::log);
+  });
+}
+
+void RunFolder::set_results_aside(const Checkpoint& finished) const {
+  using namespace run_files;
+  group_.on_root([&] {
+    const auto aside = path_ / fmt::format("after_epoch_{}", finished.settings.at("epochs"));
+    write_file(aside / config, config_text(finished.settings));
+    for (const char* name : {metrics, last_checkpoint, best_checkpoint}) {
+      if (!fs::exists(path_ / name)) continue;
+      publish(aside / name, [&](const fs::path& temporary) { fs::copy_file(path_ / name, temporary); });
+    }
+    if (fs::exists(path_ / scoremaps)) {
+      fs::remove_all(aside / scoremaps);
+      fs::rename(path_ / scoremaps, aside / scoremaps);
+    }
+    for (const char* name : {val_result, result}) {  // The test result goes last: while it is here, all this is redone.
+      if (!fs::exists(path_ / name)) continue;
+      auto moved = read_result(path_ / name);
+      moved.source["checkpoint"] = fs::absolute(aside / fs::path(moved.source["checkpoint"]).filename());
+      write_result(aside / name, moved);
+      remove_result(path_ / name);
+    }
+    log::info("Extending the run; its earlier results are now in {}", aside);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "wsol/dist/stop_signal.hpp"
+#include "wsol/train/initial_weights.hpp"
 #include "wsol/train/inputs.hpp"
 #include "wsol/train/model_source.hpp"
 #include "wsol/train/run.hpp"
@@ -26,8 +27,8 @@ Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const RunI
     load_weights(learner_->optimiser.momenta(), resumed->file, momentum_prefix);
     state_ = *resumed->state;
     log::info("Resuming after epoch {} and {} more steps", state_.epochs_done, state_.batches_done);
-  } else if (config.pretrained) {
-    load_pretrained(learner_->model.weights, read_pretrained(config.pretrained_path, group));
+  } else {
+    load_initial_weights(learner_->model, config, data.train, group);
   }
   state_.inputs = overlay(state_.inputs, inputs);
 }

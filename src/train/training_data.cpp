@@ -7,7 +7,7 @@
 #include "wsol/core/flags.hpp"
 #include "wsol/core/random.hpp"
 #include "wsol/methods/registry.hpp"
-#include "wsol/train/checkpoint.hpp"
+#include "wsol/train/run_folder.hpp"
 
 namespace wsol {
 namespace {
@@ -40,7 +40,7 @@ TruthMask filled_boxes(const std::vector<Box>& boxes) {
   return mask;
 }
 
-/// Nothing if there is no such file. Collective.
+/// Nothing if the root sees no such file. Collective.
 RunInputs::Fingerprint fingerprint_of_file(const fs::path& file, const Communicator& group) {
   if (std::error_code absent; !group.any(group.is_root() && fs::is_regular_file(file, absent))) return std::nullopt;
   std::uint64_t sum = 0;
@@ -65,12 +65,14 @@ TrainingData open_training_data(const TrainConfig& config, const Communicator& g
 }
 
 RunInputs inputs_of(const TrainConfig& config, const TrainingData& data, const Communicator& group) {
+  fs::path weights = config.pretrained ? config.pretrained_path : "";
+  if (!config.init_from.empty()) group.on_root([&] { weights = checkpoint_of(config.init_from); });
   return {.train_lists = data.train.fingerprint(),
           .val_lists = data.val.fingerprint(),
           .train_images = data.train.image_fingerprint(),
           .val_images = data.val.image_fingerprint(),
           .class_count = data.train.class_count(),
-          .initial_weights = fingerprint_of_file(config.pretrained ? config.pretrained_path : "", group)};
+          .initial_weights = fingerprint_of_file(weights, group)};
 }
 
 Settings input_settings(const TrainConfig& config) {
@@ -83,6 +85,7 @@ Settings input_settings(const TrainConfig& config) {
                   {"proxy_training_set", fmt::to_string(config.proxy_training_set)},
                   {"num_val_sample_per_class", fmt::to_string(config.num_val_sample_per_class)},
                   {"seed", draws_images ? fmt::to_string(config.seed) : ""},
+                  {"init_from", config.init_from},
                   {"pretrained_path", config.pretrained ? config.pretrained_path : ""}},
                  flags.values());
 }

@@ -53,8 +53,8 @@ TEST_F(Resume, ADamagedCheckpointFallsBackEvenToAnotherRankCount) {
 
 TEST_F(Resume, ChangedHyperparametersOrListsAreRefused) {
   run_ok(train(1, "a", "--epochs 1"));
-  EXPECT_THAT(refusal(train(2, "a", "--epochs 2 --momentum 0.5 --resume")),
-              AllOf(HasSubstr("--epochs was '1' and is now '2'"), HasSubstr("--momentum")));
+  EXPECT_THAT(refusal(train(2, "a", "--epochs 0 --momentum 0.5 --resume")),
+              AllOf(HasSubstr("--epochs was '1' and is now '0'"), HasSubstr("--momentum")));
   fs::remove(file_of("a", "result.json"));
   generate("Shapes", TruthKind::boxes, 40, 12);
   EXPECT_THAT(refusal(train(1, "a", "--epochs 1 --resume")), HasSubstr("the train lists"));

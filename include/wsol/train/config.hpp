@@ -47,6 +47,7 @@ struct TrainConfig {
   ModelConfig model;
   bool pretrained = true;
   std::string pretrained_path;
+  std::filesystem::path init_from;
 
   std::int64_t seed = 0;
   int epochs = 10;

@@ -23,6 +23,9 @@ inline constexpr const char* val_result = "val_result.json";
 inline constexpr const char* scoremaps = "scoremaps";
 }  // namespace run_files
 
+/// For a run's folder, the checkpoint that the run tests, or else the one that is left. Any other path as it is.
+fs::path checkpoint_of(const fs::path& file_or_run);
+
 /// A run's folder, of which the group's root is the only writer. Member functions are collective unless they say not.
 class RunFolder {
  public:
@@ -40,6 +43,10 @@ class RunFolder {
   std::optional<Checkpoint> checkpoint_to_resume() const;
   /// Removes the run that is overridden, and starts config.ini and the log. Call it once nothing can refuse the run.
   void begin(const Settings& settings);
+
+  /// Before a finished run is extended: moves its results, with copies of all else that they were made from, into a run
+  /// folder of their own inside this one.
+  void set_results_aside(const Checkpoint& finished) const;
 
   /// `make` is called on the root alone. The earlier last checkpoint becomes the previous one.
   void save_last(const std::function<Checkpoint()>& make) const;
