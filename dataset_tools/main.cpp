@@ -18,7 +18,8 @@ struct Command {
 
 constexpr auto commands = std::to_array<Command>({
     {"fetch", "download a benchmark's lists and images, or pretrained weights", fetch_command},
-    {"lists", "make the lists of your own dataset from class folders, with COCO or VOC boxes", lists_command},
+    {"lists", "make the lists of your own dataset from its folders, with COCO, VOC or YOLO boxes, or masks",
+     lists_command},
     {"pack", "pack images and truth into shards, from folders or archives", pack_command},
     {"verify", "check a dataset's shards, and compare them with its lists, images and masks", verify_command},
     {"info", "print a dataset's splits, and draw a contact sheet of its truth", info_command},

@@ -74,6 +74,7 @@ def tiny_jpeg() -> bytes:
 
 def write_train_archive(path: Path, images: int) -> None:
     """A tar of 1,000 tars, with names as long as ImageNet's, of one 8x8 image."""
+
     def member(name: str, content: bytes) -> bytes:
         info = tarfile.TarInfo(name)
         info.size = len(content)

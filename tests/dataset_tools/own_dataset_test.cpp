@@ -1,0 +1,251 @@
+// wsol_data lists, on datasets in the shapes that annotation tools and public datasets give them.
+#include <fmt/ranges.h>
+
+#include "shards/fixtures.hpp"
+#include "wsol/core/text.hpp"
+#include "wsol/lists/listed_split.hpp"
+
+namespace wsol::test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::Each;
+
+class OwnDataset : public ::testing::Test {
+ protected:
+  void add(const std::string& path, const std::string& content) const { write_file(root / path, content); }
+  void add_image(const std::string& id) const { add(id, flat_image({40, 20}, 9, ".jpg")); }
+  /// Image i has the box 4,2 to 24,12, of the class ant if i is even, and otherwise bee.
+  static std::string coco(const std::vector<std::string>& names, const std::string& more_boxes = "") {
+    std::vector<std::string> images;
+    std::vector<std::string> boxes;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      images.push_back(fmt::format(R"({{"id": {}, "file_name": {:?}, "width": 40, "height": 20}})", i, names[i]));
+      boxes.push_back(fmt::format(
+          R"({{"image_id": {}, "category_id": {}, "bbox": [4, 2, 20, 10], "segmentation": [[1]]}})", i, 1 + (i % 2)));
+    }
+    return fmt::format(R"({{"annotations": [{}{}], "images": [{}], "categories": [{{"id": 0, "name": "insects"}},
+        {{"id": 1, "name": "ant"}}, {{"id": 2, "name": "bee"}}]}})",
+                       fmt::join(boxes, ","), more_boxes, fmt::join(images, ","));
+  }
+  /// Adds PLACE/0.jpg and so on, and returns their names after `prefix`.
+  std::vector<std::string> add_images(const std::string& place, int count, const std::string& prefix = "") const {
+    std::vector<std::string> names;
+    for (int i = 0; i < count; ++i) {
+      add_image(fmt::format("{}{}.jpg", place, i));
+      names.push_back(fmt::format("{}{}.jpg", prefix, i));
+    }
+    return names;
+  }
+
+  std::string lists(const std::string& flags) const { return run_ok(folder.path(), command + flags); }
+  std::string refusal(const std::string& flags) const {
+    const auto [status, output] = run(folder.path(), command + flags);
+    EXPECT_EQ(status, 2) << output;
+    return output;
+  }
+  SplitLists listed(const std::string& split) const {
+    return read_listed_split(folder / "metadata", "Mine", split).lists;
+  }
+  std::vector<std::int64_t> sizes() const {
+    return {listed("train").size(), listed("val").size(), listed("test").size()};
+  }
+  std::string classes() const { return read_file(folder / "metadata/Mine" / class_names_file); }
+
+  TemporaryFolder folder;
+  fs::path root = folder / "dataset/Mine";
+  std::string command = "wsol_data lists --dataset Mine --overwrite ";
+  Box box{4, 2, 24, 12};
+};
+
+TEST_F(OwnDataset, CocoInSplitFoldersWhoseFileNamesRepeat) {
+  int count = 8;
+  for (const std::string split : {"train/", "valid/", "test/"}) {
+    add(split + "_annotations.coco.json", coco(add_images(split, count -= 2)));
+  }
+  add("README.roboflow.txt", "Exported on 1 2 3 4 5");
+  EXPECT_THAT(lists("--boxes dataset/Mine"), AllOf(ContainsRegex("bee +3 +2 +1"), Not(HasSubstr("warning"))));
+  EXPECT_EQ(classes(), "ant\nbee\n");
+  EXPECT_THAT(listed("val").boxes, ElementsAre(box, box, box, box));
+  EXPECT_EQ(listed("val").ids[2], "valid/1.jpg");
+}
+
+TEST_F(OwnDataset, OneFolderAsLabelStudioExportsIt) {
+  write_file(folder / "result.json", coco(add_images("images/", 20, R"(..\media\upload\4\cb0618f6-)")));
+  EXPECT_THAT(lists("--boxes result.json"), HasSubstr("classes come from the annotations"));
+  EXPECT_EQ(classes(), "ant\nbee\n");
+  EXPECT_THAT(sizes(), ElementsAre(14, 2, 4));
+  EXPECT_THAT(refusal(""), HasSubstr("nothing gives the classes"));
+}
+
+TEST_F(OwnDataset, CocoAsItIsPublished) {
+  const auto names = add_images("train2017/", 12);
+  const std::string flaws = R"(, {"image_id": 0, "category_id": 1, "bbox": [9.6, 8.3, 1.03, 0]},
+      {"image_id": 77, "category_id": 1, "bbox": [1, 1, 5, 5]}, {"image_id": "1", "category_id": 2, "bbox": [-1, NaN, -Infinity, 2]},
+      {"image_id": 2, "category_id": 2, "bbox": [0, 0, 40, 20], "iscrowd": 1},
+      {"image_id": 11, "category_id": 1, "bbox": ["0", 0, 40, 20]})";
+  add("annotations/instances_train2017.json", coco(names, flaws));
+  add("annotations/keypoints_train2017.json", coco({"0.jpg"}));
+  add("annotations/instances_val2017.json", coco(add_images("val2017/v", 3, "v")));
+  add("annotations/captions_val2017.json",
+      R"({"images": [{"id": 0, "file_name": "v0.jpg"}], "annotations": [{"image_id": 0}]})");
+  add("annotations/notes.json", "{,");
+  add("train2017/broken.jpg", "");
+  add_image("val2017/background.jpg");
+  EXPECT_THAT(lists("--boxes dataset/Mine/annotations"),
+              AllOf(HasSubstr("not in pixels: 1,"), HasSubstr("does not list: 1,"), HasSubstr("unreadable: 1,"),
+                    HasSubstr("crowds: 1,"), HasSubstr("hold no boxes: 2,"), HasSubstr("repeat another file's: 1,"),
+                    HasSubstr("keeps them): 1, such as train2017/11.jpg"), HasSubstr("cannot be read: 1,"),
+                    HasSubstr("so no class: 1,"), HasSubstr("Images for test were held out")));
+  EXPECT_THAT(sizes(), ElementsAre(8, 3, 3));
+  lists("--boxes dataset/Mine/annotations --several_classes largest --test_share 0");
+  EXPECT_THAT(listed("train").labels, ElementsAre(0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1));
+  add("annotations/other.json", coco({"1.jpg"}));
+  add("annotations/other_train.json", coco({"1.jpg"}));
+  EXPECT_THAT(refusal("--boxes dataset/Mine/annotations"), HasSubstr("give it different boxes"));
+}
+
+TEST_F(OwnDataset, PredictionsComeBackWithTheirBestClass) {
+  auto text = coco(add_images("", 4), R"(, {"image_id": 0, "category_id": 2, "bbox": [1, 1, 5, 5], "score": 0.9})");
+  while (text.find("\"segmentation\": [[1]]") != std::string::npos)
+    text.replace(text.find("\"segmentation\": [[1]]"), 21, "\"score\": 0.5");
+  write_file(folder / "predicted.json", text);
+  EXPECT_THAT(lists("--boxes predicted.json --val_share 0 --test_share 0"),
+              HasSubstr("warning: there is no val split"));
+  EXPECT_THAT(listed("train").boxes, ElementsAre(box, Box{1, 1, 6, 6}, box, box));
+  EXPECT_THAT(listed("train").labels, ElementsAre(0, 1, 1, 1));
+}
+
+TEST_F(OwnDataset, YoloInEachLayoutAndWithEachFileOfNames) {
+  const std::vector<std::array<std::string, 4>> layouts{
+      {"{}/images/", "{}/labels/", "data.yaml", "nc: 2\nnames: ['bee',\n  \"ant\"]  # two\nroboflow:\n  url: x"},
+      {"images/{}/", "labels/{}/", "insects.yml", "path: .\r\nnames:\r\n  1: ant # small\r\n  0: bee\r\ntrain: x"},
+      {"{}/images/", "{}/labels/", "data.yaml", "names:\n- bee\n- ant\nnc: 2"},
+      {"obj_{}_data/", "obj_{}_data/", "obj.names", "bee\nant\n"},
+      {"{}/", "{}/", "classes.txt", "bee\r\nant"}};
+  for (const auto& [images, labels, names_file, names] : layouts) {
+    fs::remove_all(root);
+    add(names_file, names);
+    for (const char* split : {"train", "valid", "test"}) {
+      add_images(fmt::format(fmt::runtime(images), split), 3);
+      const auto place = fmt::format(fmt::runtime(labels), split);
+      add(place + "0.txt", "0 0.35 0.35 0.5 0.5\n7 0.5 0.5 0.1 0.1");
+      add(place + "1.txt", "1 0.1 0.3 0.6 0.1 0.4 0.6\r\n");  // A polygon.
+      add(place + "2.txt", "");
+    }
+    EXPECT_THAT(lists("--boxes dataset/Mine"), HasSubstr("has no name: 3,")) << names;
+    EXPECT_EQ(classes(), "ant\nbee\n") << names;
+    EXPECT_THAT(listed("val").boxes, ElementsAre(box, box)) << names;
+    EXPECT_THAT(std::string(listed("val").ids[0]), ContainsRegex("valid.*/1.jpg")) << names;
+  }
+}
+
+TEST_F(OwnDataset, VocWithItsImageSetsAndCvatsOwnXml) {
+  add_images("VOC2007/JPEGImages/", 4);
+  add_image("VOC2007/SegmentationClass/0.png");
+  std::string cvat = "<annotations><meta/>";
+  for (int i = 0; i < 4; ++i) {
+    const char* name = i == 0 ? "Train" : "car";
+    add(fmt::format("VOC2007/Annotations/{}.xml", i),
+        fmt::format(
+            "<annotation><filename>old.jpg</filename><size><width>0</width></size><object><name>{}</name><bndbox>"
+            "<xmin>4</xmin><ymin>2</ymin><xmax>24</xmax><ymax>12</ymax></bndbox></object><object/></annotation>",
+            name));
+    cvat += fmt::format(
+        R"(<image name="{}.jpg" width="40" height="20"><box label="{}" xtl="4" ytl="2" xbr="24" ybr="12"/></image>)", i,
+        name);
+  }
+  write_file(folder / "cvat.xml", cvat + "</annotations>");
+  for (const auto& [name, text] :
+       {std::pair("train", "0\n1"), {"val", "2"}, {"trainval", "0\n1\n2"}, {"test", "3"}, {"car_val", "0 -1"}}) {
+    add(fmt::format("VOC2007/ImageSets/Main/{}.txt", name), text);
+  }
+  for (const std::string boxes : {"dataset/Mine/VOC2007/Annotations", "cvat.xml"}) {
+    EXPECT_THAT(lists("--boxes " + boxes), HasSubstr("warning: val has no image of 1 of the 2 classes: Train"));
+    EXPECT_THAT(sizes(), ElementsAre(2, 1, 1));
+    EXPECT_THAT(listed("test").boxes, ElementsAre(box));
+  }
+}
+
+TEST_F(OwnDataset, AClassMayBeCalledTrainAndFoldersNeedNotBeClasses) {
+  add_images("car/", 2);
+  add_images("train/", 2);
+  lists("");
+  EXPECT_EQ(classes(), "car\ntrain\n");
+  write_file(folder / "boxes.json", coco({"car/0.jpg", "car/1.jpg", "train/0.jpg", "train/1.jpg"}));
+  EXPECT_THAT(refusal("--boxes boxes.json"), HasSubstr("--classes_from"));
+  EXPECT_THAT(lists("--boxes boxes.json --classes_from annotations"), HasSubstr("label 0 was car and is now ant"));
+  fs::remove_all(root / "train");
+  EXPECT_THAT(lists(""), HasSubstr("warning: there is only one class"));
+}
+
+TEST_F(OwnDataset, BoxesOnAnUprightPhotographAreTurnedWithIt) {
+  // The stored image is 40 x 20. Each box is the upright image's top left corner, a quarter wide and half high.
+  const std::vector<Box> stored{{0, 0, 10, 10}, {30, 0, 40, 10}, {30, 10, 40, 20}, {0, 10, 10, 20},
+                                {0, 0, 20, 5},  {0, 15, 20, 20}, {20, 15, 40, 20}, {20, 0, 40, 5}};
+  for (char orientation = 1; orientation <= 8; ++orientation) {
+    std::string exif(
+        "\xFF\xE1\0\x22"
+        "Exif\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0?\0\0\0\0\0\0",
+        36);
+    exif[exif.find('?')] = orientation;
+    add(fmt::format("{:d}.jpg", orientation), flat_image({40, 20}, 9, ".jpg").insert(2, exif));
+    add(fmt::format("{:d}.txt", orientation), "0 0.125 0.25 0.25 0.5");
+  }
+  lists("--boxes dataset/Mine --val_share 0 --test_share 0");
+  EXPECT_EQ(listed("train").boxes, stored);
+  for (const auto& [name, size] : {std::pair("1.png", ImageSize{4, 2}), {"6.png", {2, 4}}, {"8.png", {4, 2}}}) {
+    write_file(folder / "masks" / name, flat_image(size, 1));
+  }
+  EXPECT_THAT(lists("--boxes dataset/Mine --masks masks"), HasSubstr("their mask may follow: 1, such as 6.jpg"));
+}
+
+TEST_F(OwnDataset, MasksBesideTheirImages) {
+  for (const std::string place : {"train/cat/", "train/dog/", "val/cat/", "val/dog/", "test/cat/", "test/dog/"}) {
+    for (const char* name : {"a_1.jpg", "a_1_m0.png", "a_1_m1.png", "a_1_ignore.png", "a_1_2.jpg"})
+      add_image(place + name);
+  }
+  EXPECT_THAT(lists("--masks dataset/Mine"), HasSubstr("val images with no truth: 2,"));
+  EXPECT_THAT(sizes(), ElementsAre(4, 2, 2));
+  EXPECT_THAT(
+      read_file(folder / "metadata/Mine/val/localization.txt"),
+      ::testing::StartsWith(
+          "val/cat/a_1.jpg,val/cat/a_1_m0.png,val/cat/a_1_ignore.png\nval/cat/a_1.jpg,val/cat/a_1_m1.png,\nval/dog"));
+  lists("--masks dataset/Mine --without_mask background");
+  EXPECT_THAT(open_split(roots_in(folder.path(), "Mine"), {"test"}, {}).mask(1), Each(mask_background));
+  EXPECT_THAT(lists(""), HasSubstr("masks that --masks does not name: 18,"));
+}
+
+TEST_F(OwnDataset, TrimapsInAFolderOfTheirOwnAndClassesInFileNames) {
+  for (const std::string name : {"great_pyrenees_", "Bengal_"}) {
+    for (const auto& file : add_images("images/" + name, 5, name)) {
+      write_file((folder / "trimaps" / file).replace_extension(".png"),
+                 encode_image(std::vector<std::uint8_t>{1, 2}, {2, 1}, ".png"));
+    }
+  }
+  EXPECT_THAT(refusal("--masks trimaps"), HasSubstr("--classes_from file_names if its class is 'Bengal'"));
+  for (const std::string masks : {"trimaps", "dataset/Mine/annotations/trimaps"}) {
+    if (masks != "trimaps") run_ok(folder.path(), "mkdir dataset/Mine/annotations && mv trimaps " + masks);
+    lists("--classes_from file_names --masks " + masks);
+    EXPECT_EQ(classes(), "Bengal\ngreat_pyrenees\n");
+    EXPECT_THAT(sizes(), ElementsAre(6, 2, 2));
+    auto options = roots_in(folder.path(), "Mine");
+    options.mask_foreground = {1};
+    EXPECT_EQ(std::ranges::count(open_split(options, {"test"}, {}).mask(0), mask_foreground), map_pixels / 2);
+  }
+}
+
+TEST_F(OwnDataset, ThePetsSampleGivesTheTruthOfItsOwnLists) {
+  WSOL_NEEDS_TEST_DATA();
+  const auto sample = data_folder() / "data/sample";
+  run_ok(folder.path(),
+         fmt::format("wsol_data lists --dataset Pets --data_root '{0}' --masks '{0}/Pets'", sample / "dataset"));
+  for (const char* split : {"val", "test"}) {
+    const auto file = fs::path("metadata/Pets") / split / "localization.txt";
+    EXPECT_THAT(split_words(read_file(folder / file), "\n"),
+                ::testing::UnorderedElementsAreArray(split_words(read_file(sample / file), "\n")));
+  }
+}
+
+}  // namespace
+}  // namespace wsol::test
