@@ -5,25 +5,33 @@
   torchvision's weights        resnet50.pth resnet50.safetensors --pretrained
   back to the reference        last_checkpoint.safetensors last_checkpoint.pth.tar
 
-Needs PyTorch 2.6 or later and the safetensors package.
+Needs PyTorch 2.6 or later, the safetensors package, and pytorch_file.py beside it.
 """
 
 import argparse
+import contextlib
 import os
-import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import safetensors
 import safetensors.torch
 import torch
+from pytorch_file import Opaque, StoredTensor, UnreadableError, read_saved
 
 FORMAT_VERSION = 1
 MOMENTUM_PREFIX = "momentum."
 STEP_COUNTER = "num_batches_tracked"
 LAST_LAYERS = ("fc.bias", "SPG_A4.bias", "SPG_A_4.bias", "classifier_A.4.bias")
+# What DataParallel and torch.compile put into names, and what a training harness calls the network that it wraps.
+WRAPPERS = ("module", "_orig_mod")
+HARNESS_PREFIXES = ("model.", "net.", "network.")
+USUAL_KEYS = ("model", "model_state_dict", "model_state", "net", "network", "weights")
+ARGUMENT_KEYS = ("args", "opt", "opts", "config", "cfg", "hyper_parameters", "hparams")
+SETTINGS = ("architecture", "wsol_method", "large_feature_map", "acol_threshold")
+CONVERTED = {"converted_by": "convert_checkpoint.py"}
 
 
 class ConversionError(Exception):
@@ -39,32 +47,112 @@ def publish(path: Path, write: Callable[[Path], None]) -> None:
         temporary.unlink(missing_ok=True)
 
 
-def read_pytorch(path: Path) -> tuple[dict[str, torch.Tensor], str | None]:
-    """Returns the tensors, and the architecture if the file states it."""
+def module_state(module: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """The state_dict of a network that was saved whole."""
+    transient = module.get("_non_persistent_buffers_set", ())
+    if isinstance(transient, Opaque):
+        transient = transient.arguments[0] if transient.arguments else ()
+    own = {**module["_parameters"], **module["_buffers"]}
+    state = {prefix + name: value for name, value in own.items() if value is not None and name not in transient}
+    for name, child in module["_modules"].items():
+        if child is not None:
+            state |= module_state(child, f"{prefix}{name}.")
+    return state
+
+
+def find_states(content: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each state_dict within three levels of containers, with its keys joined by slashes."""
+    if isinstance(content, list | tuple):
+        content = dict(enumerate(content))
+    if not isinstance(content, dict):
+        return
+    if "_modules" in content and "_parameters" in content:
+        yield "/".join(keys), module_state(content)
+        return
+    names = [str(name) for name, value in content.items() if isinstance(value, StoredTensor)]
+    if any(name.endswith(("weight", "bias")) for name in names):
+        yield "/".join(keys), content
+    if len(keys) < 3:
+        for key, value in content.items():
+            yield from find_states(value, (*keys, str(key)))
+
+
+def choose_state(content: Any, options: argparse.Namespace) -> dict[str, Any]:
+    states = dict(find_states(content))
+    if not states:
+        raise ConversionError(
+            f"{options.input} holds no state_dict; where the network is built, torch.save(model.state_dict(), path)"
+        )
+    usual = ["state_dict"] if "state_dict" in states else [key for key in states if key in USUAL_KEYS]
+    keys = [options.key] if options.key is not None else usual or list(states)
+    if len(keys) > 1 or keys[0] not in states:
+        raise ConversionError(f"{options.input} holds weights under {list(states)}; choose one with --key")
+    if len(states) > 1:
+        print(f"Taking the weights under {keys[0]!r}; --key chooses among {list(states)}")
+    return states[keys[0]]
+
+
+def load_tensors(state: dict[str, Any], path: Path) -> dict[str, torch.Tensor]:
+    for name, value in state.items():
+        if isinstance(value, Opaque) and value.stands_for.startswith("torch._"):
+            raise ConversionError(
+                f"{path} holds {name} as a sparse, quantised or other special tensor ({value.stands_for}); "
+                "save a state_dict of ordinary tensors"
+            )
+    return {str(name): value.load() for name, value in state.items() if isinstance(value, StoredTensor)}
+
+
+def recorded_settings(content: Any) -> dict[str, Any]:
+    """What the file, or the script's arguments in it, say under the flags' names."""
+    if not isinstance(content, dict):
+        return {}
+    places = [place for place in (*map(content.get, ARGUMENT_KEYS), content) if isinstance(place, dict)]
+    plain = str | bool | float
+    return {name: place[name] for place in places for name in SETTINGS if isinstance(place.get(name), plain)}
+
+
+def is_safetensors(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(10)
+    return head[4:] == b'\0\0\0\0{"'
+
+
+def read_weights(options: argparse.Namespace) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+    """Returns the tensors, and the settings that the file states."""
+    path = options.input
     try:
-        content = torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError) as error:
-        raise ConversionError(f"{path} is damaged, or holds more than tensors and plain values") from error
-    state = content.get("state_dict", content) if isinstance(content, dict) else None
-    if not state or not all(isinstance(value, torch.Tensor) for value in state.values()):
-        raise ConversionError(f"{path} holds no state_dict")
-    tensors = {
-        name.removeprefix("module."): value.contiguous().clone()
-        for name, value in state.items()
-        if not name.endswith(STEP_COUNTER)
-    }
-    return tensors, content.get("architecture")
+        if is_safetensors(path):
+            return safetensors.torch.load_file(path), {}
+        content = read_saved(path)
+        return load_tensors(choose_state(content, options), path), recorded_settings(content)
+    except UnreadableError as error:
+        raise ConversionError(f"{path} {error}") from error
+    except (ConversionError, OSError):
+        raise
+    except Exception as error:  # Unpickling damaged bytes can raise nearly anything.
+        raise ConversionError(f"{path} is cut short or damaged ({error}); copy or download it again") from error
 
 
-def describe(tensors: dict[str, torch.Tensor], architecture: str | None, options: argparse.Namespace) -> dict[str, str]:
+def without_wrappers(tensors: dict[str, torch.Tensor], path: Path) -> dict[str, torch.Tensor]:
+    kept = {name: value for name, value in tensors.items() if not name.endswith(STEP_COUNTER)}
+    plain = {".".join(part for part in name.split(".") if part not in WRAPPERS): value for name, value in kept.items()}
+    if len(plain) < len(kept):
+        raise ConversionError(f"{path} has tensors both with and without a prefix of {WRAPPERS}; save one set of them")
+    for prefix in HARNESS_PREFIXES:
+        if all(name.startswith(prefix) for name in plain):
+            plain = {name.removeprefix(prefix): value for name, value in plain.items()}
+    return plain
+
+
+def describe(tensors: dict[str, torch.Tensor], recorded: dict[str, Any], options: argparse.Namespace) -> dict[str, str]:
     """The checkpoint's metadata. What the tensors cannot tell must be given: a guess would give a wrong score."""
-    settings = {
-        "architecture": options.architecture or architecture,
-        "wsol_method": options.wsol_method,
-        "large_feature_map": options.large_feature_map,
-    }
-    if options.wsol_method == "acol":
-        settings["acol_threshold"] = options.acol_threshold
+    settings = {name: recorded.get(name) if vars(options)[name] is None else vars(options)[name] for name in SETTINGS}
+    if settings["wsol_method"] != "acol":
+        del settings["acol_threshold"]
+    if isinstance(settings["large_feature_map"], bool):
+        settings["large_feature_map"] = str(settings["large_feature_map"]).upper()
+    if any(len(str(value).splitlines()) > 1 for value in settings.values()):
+        raise ConversionError(f"{options.input} records a setting with a line break; give the settings as flags")
     missing = [f"--{name}" for name, value in settings.items() if value is None]
     if missing:
         raise ConversionError(
@@ -82,9 +170,38 @@ def describe(tensors: dict[str, torch.Tensor], architecture: str | None, options
     }
 
 
+def is_earlier_conversion(path: Path, tensors: dict[str, torch.Tensor]) -> bool:
+    """Bare weights in PyTorch's format have no room for a mark, so a file of just these tensors counts too."""
+    if is_safetensors(path):
+        with safetensors.safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+        if "converted_by" in metadata or metadata.keys() == {"format_version", "class_count", "settings"}:
+            return True
+        present = {} if metadata else safetensors.torch.load_file(path)
+    else:
+        content = read_saved(path)
+        if "converted_by" in content:
+            return True
+        state = content["state_dict"] if content.keys() == {"architecture", "epoch", "state_dict"} else content
+        present = {name: value.load() for name, value in state.items()}
+    return present.keys() == tensors.keys() and all(present[name].equal(tensors[name]) for name in tensors)
+
+
+def refuse_other_file(options: argparse.Namespace, tensors: dict[str, torch.Tensor]) -> None:
+    path = options.output
+    if options.overwrite or not path.exists() or path.stat().st_size == 0:
+        return
+    with contextlib.suppress(Exception):  # What cannot be read so is not ours.
+        if is_earlier_conversion(path, tensors):
+            return
+    raise ConversionError(f"{path} is there and is no earlier conversion; choose another name, or pass --overwrite")
+
+
 def to_safetensors(options: argparse.Namespace) -> None:
-    tensors, architecture = read_pytorch(options.input)
-    metadata = None if options.pretrained else describe(tensors, architecture, options)
+    tensors, recorded = read_weights(options)
+    tensors = without_wrappers(tensors, options.input)
+    metadata = CONVERTED if options.pretrained else CONVERTED | describe(tensors, recorded, options)
+    refuse_other_file(options, tensors)
     publish(options.output, lambda path: safetensors.torch.save_file(tensors, path, metadata))
 
 
@@ -107,7 +224,8 @@ def to_pytorch(options: argparse.Namespace) -> None:
         lines = (line.partition("=") for line in metadata["settings"].splitlines())
         settings = {name.strip(): value.strip() for name, _, value in lines}
         epoch = int(metadata.get("epochs_done", 0))
-        content = {"architecture": settings["architecture"], "epoch": epoch, "state_dict": state}
+        content = {"architecture": settings["architecture"], "epoch": epoch, "state_dict": state, **CONVERTED}
+    refuse_other_file(options, state)
     publish(options.output, lambda path: torch.save(content, path))
 
 
@@ -120,6 +238,8 @@ def main() -> int:
     parser.add_argument("--wsol_method", choices=["cam", "has", "acol", "spg", "adl", "cutmix"])
     parser.add_argument("--large_feature_map", type=str.upper, choices=["TRUE", "FALSE"])
     parser.add_argument("--acol_threshold", type=float, help="acol erases in evaluation too (the reference's is 0.7)")
+    parser.add_argument("--key", help="which weights to take from a file that holds several, such as model_ema")
+    parser.add_argument("--overwrite", action="store_true", help="replace an output that is no earlier conversion")
     options = parser.parse_args()
     try:
         if options.output.exists() and options.output.samefile(options.input):

@@ -47,6 +47,96 @@ for name in ("resnet50", "inception_v3", "vgg16"):
   EXPECT_THAT(refusal("wsol_dist --dataset Shapes --pretrained_path vgg16.safetensors"), HasSubstr("265 missing"));
 }
 
+// One process converts them all, since starting PyTorch takes seconds.
+TEST_F(Converter, TakesWhatTrainingScriptsSave) {
+  run_python(fmt::format("import sys; sys.dont_write_bytecode = True; sys.path.insert(0, '{}')\n",
+                         source_folder() / "dataset_tools") +
+             R"py(
+import argparse, collections, contextlib, enum, io, os, pathlib, pickle, struct, tarfile
+import numpy, safetensors, safetensors.torch, torch
+import convert_checkpoint
+
+def convert(*flags, output="out.safetensors"):
+    sys.argv = ["", "in.pth", output, *flags]
+    with contextlib.redirect_stderr(io.StringIO()) as errors:
+        status = convert_checkpoint.main()
+    assert (status == 2) == bool(errors.getvalue())
+    return errors.getvalue()
+
+def converts(*flags):
+    assert convert(*flags) == ""
+    tensors = safetensors.torch.load_file("out.safetensors")
+    assert tensors.keys() == expected.keys(), tensors.keys()
+    assert all(tensors[name].equal(expected[name]) for name in expected)
+
+class Mode(enum.Enum):
+    FAST = 1
+
+class Payload:
+    def __reduce__(self):
+        return os.mkdir, ("ran",)
+
+net = torch.nn.Sequential(collections.OrderedDict(conv=torch.nn.Conv2d(2, 3, 2), bn=torch.nn.BatchNorm2d(3), fc=torch.nn.Linear(3, 2)))
+net.register_buffer("cache", torch.ones(1), persistent=False)
+state = net.to(memory_format=torch.channels_last).state_dict()
+expected = {name: value for name, value in state.items() if "num_batches" not in name}
+optimiser = torch.optim.Adam(net.parameters())
+net.fc.bias.sum().backward()
+optimiser.step()
+arguments = argparse.Namespace(architecture="vgg16", wsol_method="adl", large_feature_map=True, out=pathlib.Path("x"))
+others = {"optimizer": optimiser.state_dict(), "best": numpy.float64(1), "args": arguments, "hook": Payload(),
+          "rng": (torch.get_rng_state(), numpy.random.get_state()), "log": collections.defaultdict(list, {Mode.FAST: [1]})}
+prefixed = lambda prefix: {prefix + name: value for name, value in state.items()}
+for options in ({}, {"_use_new_zipfile_serialization": False}, {"pickle_protocol": 4}):
+    for content in (state, net, torch.nn.DataParallel(net), prefixed("_orig_mod.module."), {**state, "epoch": 3},
+                    {"state_dict": prefixed("model._orig_mod.")}, {"run": {"student": dict(net.named_parameters()) | expected}},
+                    {"model": prefixed("module."), "model_ema": {"fc.bias": torch.ones(2)}, **others}):
+        torch.save(content, "in.pth", **options)
+        converts("--pretrained")
+assert not os.path.exists("ran")
+converts("--architecture", "resnet50")
+settings = safetensors.safe_open("out.safetensors", "pt").metadata()["settings"]
+assert settings == "architecture = resnet50\nwsol_method = adl\nlarge_feature_map = TRUE\n", settings
+
+os.truncate("in.pth", 2000)
+assert "cut short" in convert("--pretrained")
+torch.save({"teacher": state, "student": {"fc.bias": torch.ones(2)}}, "in.pth")
+assert "--key" in convert("--pretrained")
+converts("--pretrained", "--key", "teacher")
+torch.save({"fc.bias": torch.ones(2), "fc.weight": torch.eye(2).to_sparse()}, "in.pth")
+assert "sparse" in convert("--pretrained")
+torch.jit.trace(net.fc, torch.ones(3)).save("in.pth")
+assert "TorchScript" in convert("--pretrained")
+pathlib.Path("in.pth").write_text("version https://git-lfs.github.com/spec/v1")
+assert "git lfs pull" in convert("--pretrained")
+
+# PyTorch 0.1's tar, with a tensor that skips every other number.
+class Index(pickle.Pickler):
+    def persistent_id(self, value):
+        return "8" if value is ... else None
+index = io.BytesIO()
+Index(index, 2).dump(collections.OrderedDict({"fc.bias": ...}))
+pickles = lambda *values: b"".join(pickle.dumps(value, 2) for value in values)
+with tarfile.open("in.pth", "w") as tar:
+    for name, data in (("storages", pickles(1, (7, "cuda:0", torch.FloatStorage)) + struct.pack("<q4f", 4, 1, 2, 3, 4) + pickles([])),
+                       ("tensors", pickles(1, (8, 7, torch.FloatTensor)) + struct.pack("<4q", 1, 2, 2, 1)), ("pickle", index.getvalue())):
+        member = tarfile.TarInfo(name)
+        member.size = len(data)
+        tar.addfile(member, io.BytesIO(data))
+expected = {"fc.bias": torch.load("in.pth", map_location="cpu", weights_only=False)["fc.bias"]}
+assert expected["fc.bias"].tolist() == [2, 4]
+converts("--pretrained")
+
+safetensors.torch.save_file({"fc.bias": torch.ones(2)}, "trained.safetensors", {"epochs_done": "9"})
+assert "--overwrite" in convert("--pretrained", output="trained.safetensors")
+assert convert("--pretrained", "--overwrite", output="trained.safetensors") == ""
+os.replace("out.safetensors", "in.pth")
+assert convert("--pretrained", output="back.pth") == convert("--pretrained", output="back.pth") == ""
+torch.save({"state_dict": expected, "optimizer": {}}, "back.pth")
+assert "--overwrite" in convert("--pretrained", output="back.pth")
+)py");
+}
+
 TEST_F(Converter, PickledCodeIsRefusedAndNotRun) {
   run_python(R"(
 import os, torch
