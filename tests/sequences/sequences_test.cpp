@@ -36,6 +36,8 @@ std::string score_in(const fs::path& output) {
   return score;
 }
 
+bool is_of_shards_alone(const fs::path& output) { return read_result(output).inputs["read_from"] == "shards alone"; }
+
 /// One user's folder, and what they have done in it.
 class User {
  public:
@@ -49,8 +51,8 @@ class User {
     using Step = void (User::*)();
     constexpr auto steps = std::to_array<Step>(
         {&User::edit, &User::edit, &User::edit, &User::undo, &User::move_a_root, &User::pack_a_split,
-         &User::delete_or_restore_sources, &User::train, &User::train, &User::train, &User::stop_training, &User::sweep,
-         &User::sweep, &User::damage_a_trial, &User::evaluate_centre, &User::evaluate_checkpoint,
+         &User::delete_or_restore_sources, &User::extend_training, &User::train, &User::train, &User::stop_training,
+         &User::sweep, &User::sweep, &User::damage_a_trial, &User::evaluate_centre, &User::evaluate_checkpoint,
          &User::evaluate_checkpoint, &User::aim_at_a_file});
     (this->*pick(steps))();
     const auto [images, lists] = sources_after(edits_, has_masks_);
@@ -120,7 +122,10 @@ class User {
 
   /// Runs the command and judges it. It may refuse only if `may_refuse`, or if it would in a fresh folder.
   Outcome score(const Scoring& command, bool may_refuse, bool is_stopped = false) {
-    const bool is_mistyped = chance(0.08);
+    // A mistyped root cannot be told from a deleted one once the root that was packed from has gone. The result must
+    // then say that it is of the shards alone. Their labels and a run's data are then unknown here, so only the
+    // baseline risks that.
+    const bool is_mistyped = chance(0.08) && (!has_moved_a_root_ || command.line.starts_with("evaluate --baseline"));
     const auto line = fmt::format("{} {}", line_of(command), data_flags(is_mistyped));
     auto outcome = wsol_dist(home_.path(), line, is_stopped);
     note(fmt::format("{}{} -> {}\n{}", is_stopped ? "(stopped) " : "", line, outcome.status, outcome.output));
@@ -132,6 +137,8 @@ class User {
     if (outcome.status == refused) {
       ++tally_["refused"];
       EXPECT_TRUE(may_refuse || is_mistyped || !expected) << "it refused for no reason";
+    } else if (outcome.status == 0 && is_mistyped && has_moved_a_root_ && is_of_shards_alone(home_ / command.output)) {
+      ++tally_["of the shards alone"];
     } else if (outcome.status == 0) {
       ++tally_["scored"];
       EXPECT_EQ(score_in(home_ / command.output), expected.value_or("a refusal"));
@@ -183,6 +190,7 @@ class User {
     auto& root = chance(0.5) ? data_root_ : metadata_root_;
     const auto earlier = std::exchange(root, root + "_2");
     const bool is_copied = chance(0.5);
+    has_moved_a_root_ = has_moved_a_root_ || !is_copied;
     note(fmt::format("{} {} to {}", is_copied ? "copy" : "move", earlier, root));
     if (is_copied) {
       fs::copy(home_ / earlier, home_ / root, fs::copy_options::recursive);
@@ -218,12 +226,17 @@ class User {
       if (name.starts_with("dataset") || name.starts_with("metadata")) fs::remove_all(entry);
     }
     has_sources_ = false;
+    has_moved_a_root_ = has_moved_a_root_ || data_root_ != "dataset" || metadata_root_ != "metadata";
   }
 
   void train_run(bool is_stopped) {
     if (!fs::exists(last_checkpoint())) run_has_swapped_labels_ = edits_.contains({Edit::Kind::swap_labels});
-    continue_experiment(run_, fmt::format("train {} --epochs 2 --resume --experiment_name {{0}}", model_flags),
-                        is_stopped);
+    continue_experiment(
+        run_, fmt::format("train {} --epochs {} --resume --experiment_name {{0}}", model_flags, epochs_), is_stopped);
+  }
+  void extend_training() {
+    epochs_ = 2;
+    train();
   }
   void train() { train_run(false); }
   void stop_training() { train_run(true); }
@@ -292,8 +305,10 @@ class User {
   std::string data_root_ = "dataset";
   std::string metadata_root_ = "metadata";
   bool has_sources_ = true;
+  bool has_moved_a_root_ = false;
 
   Experiment run_{"run"};
+  int epochs_ = 1;
   bool run_has_swapped_labels_ = false;
   Experiment sweep_{"sweep"};
   int trials_ = 1;
