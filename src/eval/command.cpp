@@ -59,7 +59,8 @@ Result EvaluateCommand::run(MapSource& maps, int side, Settings settings, const 
   }
 
   const auto images = open_split(data, {.name = split, .side = side}, group);
-  const auto doubt = options.thresholds_from ? check_threshold_origin(data, side, options, group) : std::nullopt;
+  const auto doubt =
+      options.thresholds_from ? check_threshold_origin(data, maps.description(), side, options, group) : std::nullopt;
   auto result = evaluate(split == "val" ? sample_per_class(images, num_val_sample_per_class, seed) : images, maps,
                          options, group);
   if (doubt) result.notes.push_back(*doubt);

@@ -81,10 +81,11 @@ std::vector<ImageOutcome> read_datasets(const HighFive::File& file, const Result
 
 OutcomesFormat written_outcomes_format() { return OutcomesFormat::hdf5; }
 
-void write_hdf5_outcomes(const fs::path& path, const fs::path& shown_as, const Result& result) {
-  Hdf5File file(path, Hdf5File::Mode::create, shown_as);
+std::string format_outcomes(const Result& result) {
+  // In memory, since HDF5 cannot close a file on a full disk.
+  const Hdf5File file("the outcomes", Hdf5File::Mode::in_memory);
   file.use([&](HighFive::File& open) { write_datasets(open, result); });
-  file.flush();  // Closing would not report a full disk.
+  return file.bytes();
 }
 
 std::vector<ImageOutcome> read_hdf5_outcomes(const fs::path& path, const Result& result) {

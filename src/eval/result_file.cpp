@@ -121,11 +121,7 @@ void write_result(const fs::path& path, const Result& result) {
   if (!result.outcomes.empty()) {
     const bool is_packed = written_outcomes_format() == OutcomesFormat::packed;
     const auto& outcomes = is_packed ? files.packed_outcomes : files.hdf5_outcomes;
-    if (is_packed) {
-      set.write(outcomes, pack_outcomes(result.outcomes));
-    } else {
-      set.fill(outcomes, [&](const fs::path& temporary) { write_hdf5_outcomes(temporary, outcomes, result); });
-    }
+    set.write(outcomes, format_outcomes(result));
     set.write(files.csv, format_images_csv(result));
     link = {outcomes.filename().string(), outcomes_checksum(result.outcomes)};
   }

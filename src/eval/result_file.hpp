@@ -35,8 +35,8 @@ enum class OutcomesFormat { hdf5, packed };
 // The programs define the rest in hdf5_outcomes.cpp. The Python package, which has no HDF5, has its own.
 
 OutcomesFormat written_outcomes_format();
-/// Errors name `shown_as`.
-void write_hdf5_outcomes(const fs::path& path, const fs::path& shown_as, const Result& result);
+/// The content of a file of that format.
+std::string format_outcomes(const Result& result);
 /// Nothing if the file's sizes are not the result's.
 std::vector<ImageOutcome> read_hdf5_outcomes(const fs::path& path, const Result& result);
 bool is_hdf5_outcomes(const fs::path& path);

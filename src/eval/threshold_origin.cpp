@@ -23,9 +23,19 @@ std::optional<Result> score_again(const Result& origin, const Split& split, int 
 
 }  // namespace
 
-std::optional<std::string> check_threshold_origin(const DataOptions& data, int side, const EvalOptions& options,
-                                                  const Communicator& group) {
+std::optional<std::string> check_threshold_origin(const DataOptions& data, const Settings& source, int side,
+                                                  const EvalOptions& options, const Communicator& group) {
   const auto& origin = *options.thresholds_from;
+  const auto stale = [&](std::string_view what) {
+    return InputError("--thresholds_from is out of date: {} changed since it was scored; evaluate {} again", what,
+                      origin.split);
+  };
+  const auto agrees_on = [&](const char* key) { return origin.source.at(key) == source.at(key); };
+  const auto both_have = [&](const char* key) { return origin.source.contains(key) && source.contains(key); };
+  if (both_have("checkpoint") && both_have("checkpoint_checksum") && agrees_on("checkpoint") &&
+      !agrees_on("checkpoint_checksum")) {
+    throw stale("the weights in " + source.at("checkpoint"));
+  }
   // The result gets a note of its own for thresholds of another dataset.
   if (origin.dataset != canonical_dataset_name(data)) return std::nullopt;
   std::optional<Split> today;
@@ -34,10 +44,6 @@ std::optional<std::string> check_threshold_origin(const DataOptions& data, int s
   } catch (const InputError& error) {
     return fmt::format("--thresholds_from could not be compared with today's {}: {}", origin.split, error.what());
   }
-  const auto stale = [&](std::string_view what) {
-    return InputError("--thresholds_from is out of date: {} changed since it was scored; evaluate {} again", what,
-                      origin.split);
-  };
   const auto drawn = origin.settings.find("num_val_sample_per_class");
   const bool may_be_a_draw = drawn != origin.settings.end() && drawn->second != "0";
   if (may_be_a_draw && origin.outcomes.empty() && today->size() > origin.images) {

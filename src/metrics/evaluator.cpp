@@ -14,13 +14,9 @@
 #include "wsol/metrics/masks.hpp"
 
 namespace wsol {
-namespace {
-
-constexpr std::string_view evaluator_signature = "wsol_dist evaluator\n";
-constexpr std::uint32_t evaluator_version = 1;
 
 /// What is kept of an image.
-struct Record {
+struct ImageRecord {
   int label = 0;
   int predicted_label = -1;
   int label_rank = 0;
@@ -30,7 +26,12 @@ struct Record {
   Evidence evidence;
 };
 
-using Records = std::map<std::string, Record, std::less<>>;
+using ImageRecords = std::map<std::string, ImageRecord, std::less<>>;
+
+namespace {
+
+constexpr std::string_view evaluator_signature = "wsol_dist evaluator\n";
+constexpr std::uint32_t evaluator_version = 1;
 
 void transfer_options(auto& archive, auto& rule, auto& has_normalization, auto& normalization, auto& percentile) {
   archive(rule.has_masks, rule.interval, rule.all_contours, rule.averages_ious, rule.ious);
@@ -65,12 +66,12 @@ void check_truth(const Sample& sample, const Rule& rule) {
   }
 }
 
-Record make_record(const Sample& sample, const Rule& rule, const MapOptions& options) {
+ImageRecord make_record(const Sample& sample, const Rule& rule, const MapOptions& options) {
   thread_local ScoreMap buffer;
   thread_local BoxFinder finder;
   check_truth(sample, rule);
   const auto origin = fmt::format("the map of {}", sample.id);
-  Record record{.label = sample.label};
+  ImageRecord record{.label = sample.label};
   const auto scores = prepare_map(sample.map, sample.height, sample.width, options, origin, buffer, record.changes);
   try {
     if (rule.has_masks) {
@@ -98,7 +99,7 @@ Record make_record(const Sample& sample, const Rule& rule, const MapOptions& opt
   return record;
 }
 
-void check_repeat(std::string_view id, const Record& first, const Record& second) {
+void check_repeat(std::string_view id, const ImageRecord& first, const ImageRecord& second) {
   if (first.label != second.label) {
     throw InputError("{} came twice, with the labels {} and {}", id, first.label, second.label);
   }
@@ -109,7 +110,7 @@ void check_repeat(std::string_view id, const Record& first, const Record& second
   }
 }
 
-void check_coverage(const Subject& subject, const Records& records) {
+void check_coverage(const Subject& subject, const ImageRecords& records) {
   if (subject.ids.empty()) throw InputError("{} {} has no images", subject.dataset, subject.split);
   std::set<std::string_view> listed;
   std::vector<std::string_view> missing;
@@ -129,7 +130,7 @@ void check_coverage(const Subject& subject, const Records& records) {
 }
 
 /// How far down all images' predictions go: 0, 1 or 5. Notes what cannot be scored for want of them.
-int count_known_ranks(const Records& records, int class_count, Result& result) {
+int count_known_ranks(const ImageRecords& records, int class_count, Result& result) {
   const auto ranked_labels = [](const auto& entry) { return entry.second.ranked_labels; };
   const auto& [poorest_id, poorest] = *std::ranges::min_element(records, {}, ranked_labels);
   if (poorest.ranked_labels >= std::clamp(class_count, 1, most_ranked_labels)) return most_ranked_labels;
@@ -148,7 +149,7 @@ int count_known_ranks(const Records& records, int class_count, Result& result) {
 struct Evaluator::State {
   Rule rule;
   MapOptions maps;
-  Records records;
+  ImageRecords records;
   mutable std::mutex mutex;  ///< Guards `records`.
 };
 
@@ -224,7 +225,7 @@ Evaluator Evaluator::deserialize(std::string_view bytes) {
   Evaluator evaluator(rule, maps);
   while (!reader.is_at_end()) {
     std::string id;
-    Record record;
+    ImageRecord record;
     transfer_record(reader, id, record);
     reader.require(fits_rule(record.evidence, rule));
     evaluator.state_->records.emplace(std::move(id), std::move(record));

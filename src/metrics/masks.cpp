@@ -1,5 +1,6 @@
 #include "wsol/metrics/masks.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <numeric>
@@ -28,18 +29,21 @@ std::vector<std::int64_t> sums_from_top(std::span<const std::int64_t> histogram)
 Evidence mask_evidence(std::span<const double> map, std::span<const std::uint8_t> truth, const Rule& rule) {
   if (truth.size() != map_pixels) throw Error("a mask must be {0}x{0} values", map_side);
   const int bins = bin_count(rule);
-  Evidence histograms(3 * bins);  // The third takes the ignored pixels, which spares a branch.
+  std::vector<std::uint32_t> histograms(3 * bins);  // The third takes the ignored pixels, which spares a branch.
   std::array<std::int32_t, map_side> slots;
   for (int row = 0; row < map_pixels; row += map_side) {
     if (map.size() != map_pixels ||
         !vector_loops::find_slots(&map[row], &truth[row], rule.interval, bins, slots.data())) {
       throw Error("a score map must be {0}x{0} values in [0, 1]", map_side);
     }
-    // Neighbours often share a bin, and would wait for each other's increments.
-    constexpr int quarter = map_side / 4;
-    for (int x = 0; x < quarter; ++x) {
-#pragma GCC unroll 4
-      for (int part = 0; part < 4; ++part) ++histograms[slots[x + (part * quarter)]];
+    // Neighbours often share a bin, and would wait for each other's increments. A later row is fetched meanwhile.
+    constexpr int parts = 8;
+    constexpr int part_width = map_side / parts;
+    const double* later = &map[std::min(row + (2 * map_side), map_pixels - map_side)];
+    for (int x = 0; x < part_width; ++x) {
+      __builtin_prefetch(later + (parts * x));
+#pragma GCC unroll 8
+      for (int part = 0; part < parts; ++part) ++histograms[slots[x + (part * part_width)]];
     }
   }
   return {histograms.begin(), histograms.end() - bins};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <ranges>
 
 #include "wsol/core/error.hpp"
@@ -43,6 +44,21 @@ Tally tally_of(const Images& images, const Rule& rule) {
   return tally;
 }
 
+/// In percent, of the pixels from this bin up. The same as PixelCurve::iou, without the rest of the curve.
+double pixel_iou(const Images& images, int bin) {
+  const auto sum = [](std::span<const std::uint16_t> counts) { return std::reduce(counts.begin(), counts.end(), 0); };
+  std::int64_t both = 0;
+  std::int64_t either = 0;
+  for (const auto* image : images) {
+    const std::span histograms(image->evidence);
+    const auto foreground = histograms.first(histograms.size() / 2);
+    const auto background = histograms.last(histograms.size() / 2);
+    both += sum(foreground.subspan(bin));
+    either += sum(foreground) + sum(background.subspan(bin));
+  }
+  return either > 0 ? 100 * (static_cast<double>(both) / static_cast<double>(either)) : 0;
+}
+
 /// A score that depends on a threshold.
 struct Measure {
   std::string name;
@@ -54,7 +70,7 @@ struct Measure {
   }
 
   double at(double threshold, const Images& images, const Rule& rule) const {
-    if (rule.has_masks) return 100 * tally_of(images, rule).pixel_curve().iou(bin_at(threshold, rule));
+    if (rule.has_masks) return pixel_iou(images, bin_at(threshold, rule));
     const auto is_correct = [&](const auto* image) {
       return admits(*image) && iou_at(image->evidence, threshold) >= iou;
     };

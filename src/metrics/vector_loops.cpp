@@ -53,6 +53,18 @@ inline DoublesPair to_doubles(Ints numbers) {
   return {Doubles{1.0 * numbers[0], 1.0 * numbers[1]}, Doubles{1.0 * numbers[2], 1.0 * numbers[3]}};
 }
 
+inline Ints load_as_ints(const std::uint8_t* bytes) { return Ints{bytes[0], bytes[1], bytes[2], bytes[3]}; }
+
+/// trunc(value * factor) of a vector's worth of values, or anything where that is out of range.
+inline Ints truncate_products(const double* values, double factor) {
+  Ints whole{};
+  for (int lane = 0; lane < 4; ++lane) {
+    const double product = values[lane] * factor;
+    whole[lane] = product > 0 && product < 0x1p31 - 2 ? static_cast<std::int32_t>(product) : 0;
+  }
+  return whole;
+}
+
 #include "vector_loops.inc"
 
 }  // namespace portable
@@ -96,6 +108,16 @@ struct DoublesPair {
 inline DoublesPair to_doubles(Ints numbers) {
   const auto all = reinterpret_cast<__m256i>(numbers);
   return {_mm256_cvtepi32_pd(_mm256_castsi256_si128(all)), _mm256_cvtepi32_pd(_mm256_extracti128_si256(all, 1))};
+}
+
+inline Ints load_as_ints(const std::uint8_t* bytes) {
+  return reinterpret_cast<Ints>(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(bytes))));
+}
+
+inline Ints truncate_products(const double* values, double factor) {
+  const auto low = _mm256_cvttpd_epi32(_mm256_loadu_pd(values) * factor);
+  const auto high = _mm256_cvttpd_epi32(_mm256_loadu_pd(values + 4) * factor);
+  return reinterpret_cast<Ints>(_mm256_set_m128i(high, low));
 }
 
 #include "vector_loops.inc"  // NOLINT(readability-duplicate-include)

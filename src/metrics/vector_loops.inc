@@ -248,29 +248,38 @@ void raise_ious(std::span<const Extent> extents, Side side, const Box& truth, do
   }
 }
 
-bool find_slots(const double* __restrict scores, const std::uint8_t* __restrict truth, double interval, int bins,
-                std::int32_t* __restrict slots) {
-  ScoreWatch watch;
-  for (int x = 0; x < map_side; x += double_lanes) watch.see(scores + x);
-  if (!watch.are_scores({scores, map_side})) return false;
+/// The bin of a score in [0, 1], by the edges as the thresholds compute them.
+inline int exact_bin(double score, double interval, int bins) {
+  if (score == 1) return bins - 2;
+  const auto nearest =
+      static_cast<int>((score / interval) + 0.5);  // NOLINT(bugprone-incorrect-roundings): never below 0.
+  return lower(score < nearest * interval ? nearest - 1 : nearest, bins - 3);
+}
 
-  constexpr double rounder = 0x1p52;  // Adding it leaves no bits for a fraction.
-  const double bins_per_unit = 1 / interval;
-  const auto last_regular = Doubles{} + (bins - 3);
-  std::array<double, map_side> bin_of;
-  for (int x = 0; x < map_side; x += double_lanes) {
-    const auto score = load<Doubles>(scores + x);
-    // The nearest edge, computed as the thresholds are, settles which side of it the score is on.
-    const auto nearest = ((score * bins_per_unit) + rounder) - rounder;
-    const auto regular = lower(score < nearest * interval ? nearest - 1 : nearest, last_regular);
-    store(score < 1 ? regular : last_regular + 1, &bin_of[x]);
+bool find_slots(const double* scores, const std::uint8_t* truth, double interval, int bins, std::int32_t* slots) {
+  // A score's place among the bins, in fixed point, tells its bin unless it is within a last place of an edge.
+  constexpr int fraction_bits = 14;
+  constexpr int fraction_mask = (1 << fraction_bits) - 1;
+  const double scale = (1 << fraction_bits) / interval;
+  const int place_of_one = static_cast<int>(scale);
+  ScoreWatch watch;
+  for (int x = 0; x < map_side; x += int_lanes) {
+    watch.see(scores + x);
+    watch.see(scores + x + double_lanes);
+    const auto place = truncate_products(scores + x, scale);
+    const auto kind = load_as_ints(truth + x);
+    const auto first_slot = ((kind != mask_foreground) & bins) + ((kind > mask_foreground) & bins);
+    auto bin = place >> fraction_bits;
+    const auto is_near_edge = (((place + 1) & fraction_mask) < 2) & (place > 0);
+    if (!is_all_set(~is_near_edge & (place < place_of_one))) [[unlikely]] {
+      if (!are_within({scores + x, int_lanes}, {0, 1})) return false;
+      std::array<std::int32_t, int_lanes> exact;
+      for (int lane = 0; lane < int_lanes; ++lane) exact[lane] = exact_bin(scores[x + lane], interval, bins);
+      bin = load<Ints>(exact.data());
+    }
+    store(bin + first_slot, slots + x);
   }
-  for (int x = 0; x < map_side; ++x) {
-    const int kind = truth[x];
-    const int first_slot = kind == mask_foreground ? 0 : kind == mask_background ? bins : 2 * bins;
-    slots[x] = static_cast<std::int32_t>(bin_of[x]) + first_slot;
-  }
-  return true;
+  return watch.are_scores({scores, map_side});
 }
 
 void add_weighted(std::span<const std::uint16_t> values, std::uint32_t weight, std::uint32_t* sums) {

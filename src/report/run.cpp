@@ -3,7 +3,6 @@
 #include <fstream>
 
 #include "wsol/core/error.hpp"
-#include "wsol/core/limits.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/train/run_folder.hpp"
@@ -63,7 +62,7 @@ Run read_run(const fs::path& path, std::string name) {
   const bool is_folder = fs::is_directory(path);
   Run run{.name = std::move(name), .folder = is_folder ? path : path.parent_path()};
   if (const auto metrics = path / run_files::metrics; fs::exists(metrics)) {
-    run.history = parse_history(read_text(metrics, max_json_bytes), metrics.string());
+    run.history = read_history(metrics);
   }
   if (!is_folder || fs::exists(path / run_files::result)) {
     run.result = read_result(path);

@@ -15,8 +15,8 @@ namespace {
 using html::Row;
 using Trials = std::vector<const TrialSummary*>;
 
-std::int64_t count(const Trials& trials, std::string_view status) {
-  return std::ranges::count(trials, status, &TrialSummary::status);
+std::int64_t count(const Trials& trials, TrialStatus status) {
+  return std::ranges::count(trials, status, &TrialSummary::state);
 }
 
 /// Of the trials to which the rule can apply.
@@ -26,7 +26,7 @@ struct Convergence {
 
   explicit Convergence(const Trials& trials)
       : failed(std::ranges::count_if(trials, &TrialSummary::failed_to_converge)),
-        ended(count(trials, "finished") + count(trials, "diverged")) {}
+        ended(count(trials, TrialStatus::finished) + count(trials, TrialStatus::diverged)) {}
   std::string percent() const { return ended == 0 ? "" : fmt::format("{:.1f}", 100.0 * failed / ended); }
 };
 
@@ -54,18 +54,19 @@ std::string plot_against(const std::string& name, const std::set<std::string>& v
                  {"winner", palette[2], Mark::large_dots}};
   for (const auto* trial : trials) {
     const auto value = trial->varied.find(name);
-    const bool has_score = trial->localization && (trial->status == "finished" || trial->status == "halved");
-    if (value == trial->varied.end() || (!has_score && trial->status != "diverged")) continue;
+    const bool has_score =
+        trial->localization && (trial->state() == TrialStatus::finished || trial->state() == TrialStatus::halved);
+    if (value == trial->varied.end() || (!has_score && trial->state() != TrialStatus::diverged)) continue;
     const auto& names = plot.x.categories;
     // Trials of one category are spread a little, so that they do not hide each other.
     const double x = names.empty() ? *parse_number(value->second)
                                    : (std::ranges::lower_bound(names, value->second) - names.begin()) +
                                          (0.02 * ((trial->index * 7 % 17) - 8));
-    const int kind = trial->is_winner              ? 4
-                     : !has_score                  ? 3
-                     : trial->status == "halved"   ? 0
-                     : trial->failed_to_converge() ? 1
-                                                   : 2;
+    const int kind = trial->is_winner                        ? 4
+                     : !has_score                            ? 3
+                     : trial->state() == TrialStatus::halved ? 0
+                     : trial->failed_to_converge()           ? 1
+                                                             : 2;
     plot.series[kind].points.push_back({x, trial->localization.value_or(0)});
   }
   return draw(plot);
@@ -78,13 +79,14 @@ std::string shortened(const std::string& value) {
 
 std::string trials_table(Trials trials) {
   std::ranges::stable_sort(trials, std::greater(), [](const TrialSummary* trial) {
-    return std::tuple(trial->is_winner, trial->status == "finished", trial->localization);
+    return std::tuple(trial->is_winner, trial->state() == TrialStatus::finished, trial->localization);
   });
   const auto varied = values_of(trials);
   std::vector<Row> rows{{"Trial", "Contest", "Status", "Epochs", "Val localization", "Loss"}};
   for (const auto& [name, values] : varied) rows[0].push_back(name);
   for (const auto* trial : trials) {
-    auto status = trial->status == "finished" && trial->failed_to_converge() ? "did not converge" : trial->status;
+    auto status =
+        trial->state() == TrialStatus::finished && trial->failed_to_converge() ? "did not converge" : trial->status;
     if (trial->is_winner) status += ", winner";
     Row row{std::to_string(trial->index),
             trial->contest,
@@ -112,11 +114,12 @@ std::string sweep_sections(const SweepSummary& sweep) {
   }
   const Convergence overall(all);
   std::vector<html::Headline> figures{
-      {"Trials", std::to_string(all.size()), fmt::format("{} finished", count(all, "finished"))},
+      {"Trials", std::to_string(all.size()), fmt::format("{} finished", count(all, TrialStatus::finished))},
       {"Did not converge", overall.ended == 0 ? "–" : overall.percent() + "%",
        fmt::format("{} of {} that ended: diverged, or loss above 2", overall.failed, overall.ended)}};
-  for (const auto& [status, name] : {std::pair{"halved", "Stopped by halving"},
-                                     std::pair{"out_of_memory", "Out of memory"}, std::pair{"pending", "Pending"}}) {
+  for (const auto& [status, name] :
+       {std::pair{TrialStatus::halved, "Stopped by halving"}, std::pair{TrialStatus::out_of_memory, "Out of memory"},
+        std::pair{TrialStatus::pending, "Pending"}}) {
     if (count(all, status) > 0) figures.push_back({name, std::to_string(count(all, status)), "not in that share"});
   }
 

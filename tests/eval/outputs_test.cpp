@@ -117,7 +117,7 @@ TEST_F(Outputs, OfAResultChangeTogetherWhenSpaceRunsOut) {
   rlimit usual{};
   ::getrlimit(RLIMIT_FSIZE, &usual);
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  for (const rlim_t bytes : {50'000, 100'000}) {
+  for (const rlim_t bytes : {100, 100'000}) {
     const rlimit limited{bytes, usual.rlim_max};
     ::setrlimit(RLIMIT_FSIZE, &limited);
     EXPECT_THROW(write_result(folder / "r.json", other), Error);
@@ -174,6 +174,27 @@ TEST_F(KeptForLater, ThresholdsAreComparedWithTodaysVal) {
   EXPECT_THAT(refusal(with_val), HasSubstr("lists or masks of Toy val"));
   fs::remove_all(folder / "metadata/Toy/val");
   EXPECT_THAT(command(with_val).notes, testing::Contains(HasSubstr("could not be compared")));
+}
+
+TEST_F(KeptForLater, ThresholdsAreComparedWithTodaysModel) {
+  struct Model : MadeMaps {
+    Settings flags;
+    Settings description() const override { return flags; }
+  };
+  const auto run_model = [&](const char* split, const char* checkpoint, const char* checksum, const fs::path& from) {
+    Model model;
+    model.map_of = [](std::int64_t /*image*/) { return plateau_map(); };
+    model.flags = {{"checkpoint", checkpoint}, {"checkpoint_checksum", checksum}};
+    const EvaluateCommand evaluation{.data = toy_options(folder.path()),
+                                     .split = split,
+                                     .thresholds_from = from,
+                                     .output = folder / fmt::format("{}.json", split)};
+    return evaluation.run(model, 0, {}, {});
+  };
+  run_model("val", "last", "1", "");
+  EXPECT_THAT(run_model("test", "best", "2", folder / "val.json").notes,
+              testing::Contains(HasSubstr("its checkpoint is last, not best")));
+  EXPECT_THAT(input_error([&] { run_model("test", "last", "2", folder / "val.json"); }), HasSubstr("weights in last"));
 }
 
 TEST(ResultInputs, SayWhatWasReallyRead) {
