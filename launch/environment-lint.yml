@@ -9,3 +9,8 @@ dependencies:
   - shellcheck=0.11.0
   - ruff=0.14
   - mypy=1.19
+  # What the Python package is checked against.
+  - nanobind
+  - numpy
+  - pillow
+  - pytest

@@ -1,0 +1,86 @@
+#include "wsol/lists/lists.hpp"
+
+#include "bindings.hpp"
+#include "wsol/core/error.hpp"
+#include "wsol/lists/benchmark.hpp"
+#include "wsol/lists/folders.hpp"
+#include "wsol/lists/listed_split.hpp"
+
+namespace wsol::python {
+namespace {
+
+std::vector<std::string> strings_of(const StringTable& table, std::pair<std::int64_t, std::int64_t> range) {
+  std::vector<std::string> strings;
+  for (auto index = range.first; index < range.second; ++index) strings.emplace_back(table[index]);
+  return strings;
+}
+
+nb::tuple boxes_of_image(const SplitLists& lists, std::int64_t image) {
+  nb::list boxes;
+  for (const auto& box : scaled_boxes(lists, image)) boxes.append(nb::make_tuple(box.x0, box.y0, box.x1, box.y1));
+  return nb::tuple(boxes);
+}
+
+nb::dict read_split(const std::filesystem::path& metadata_root, const std::string& dataset, const std::string& name) {
+  const auto split = read_listed_split(metadata_root, dataset, name);
+  const auto& lists = split.lists;
+  if (lists.truth_kind == TruthKind::none) {
+    throw InputError("{} {} has no boxes or masks to score against", split.dataset, name);
+  }
+  nb::list boxes;
+  nb::list mask_paths;
+  for (std::int64_t image = 0; image < lists.size(); ++image) {
+    if (lists.truth_kind == TruthKind::boxes) {
+      boxes.append(boxes_of_image(lists, image));
+    } else {
+      mask_paths.append(strings_of(lists.mask_paths, lists.truth_of(image)));
+    }
+  }
+  nb::dict columns;
+  columns["dataset"] = split.dataset;
+  columns["ids"] = strings_of(lists.ids, {0, lists.size()});
+  columns["labels"] = lists.labels;
+  columns["boxes"] = boxes;
+  columns["mask_paths"] = mask_paths;
+  columns["class_count"] = split.class_count;
+  columns["is_official"] = split.is_official;
+  return columns;
+}
+
+/// One of `scaled` and `mask_checksums` has an entry for each id, and the other none.
+std::uint64_t fingerprint_of(const std::vector<std::string>& ids, const std::vector<std::int32_t>& labels,
+                             const std::vector<std::vector<Corners>>& scaled,
+                             const std::vector<std::uint64_t>& mask_checksums) {
+  SplitLists lists;
+  lists.labels = labels;
+  lists.sizes.assign(ids.size(), {map_side, map_side});
+  lists.truth_kind = scaled.empty() ? TruthKind::masks : TruthKind::boxes;
+  TruthFingerprint fingerprint;
+  for (std::size_t image = 0; image < ids.size(); ++image) {
+    lists.ids.push_back(ids[image]);
+    if (!scaled.empty()) std::ranges::copy(boxes_of(scaled.at(image)), std::back_inserter(lists.boxes));
+    lists.truth_ends.push_back(lists.boxes.size());
+    fingerprint.add(lists, image, scaled.empty() ? mask_checksums.at(image) : 0);
+  }
+  return fingerprint.value();
+}
+
+nb::object official_lists(const std::string& dataset) {
+  const auto* benchmark = find_benchmark(dataset);
+  if (benchmark == nullptr) return nb::none();
+  nb::list files;
+  for (const auto& list : benchmark->lists) files.append(nb::make_tuple(list.file, list.commit, list.blob));
+  return nb::make_tuple(benchmark->name, files);
+}
+
+}  // namespace
+
+void bind_lists(nb::module_& module) {
+  module.def("read_split", read_split);
+  module.def("dataset_folder", dataset_folder);
+  module.def("fingerprint", fingerprint_of);
+  module.def("official_lists", official_lists);
+  module.def("nearest_sources", nearest_sources);
+}
+
+}  // namespace wsol::python

@@ -1,0 +1,82 @@
+#include "bindings.hpp"
+#include "eval/result_file.hpp"
+#include "eval/result_json.hpp"
+#include "wsol/core/limits.hpp"
+#include "wsol/eval/outputs.hpp"
+#include "wsol/metrics/compare.hpp"
+
+namespace wsol {
+
+// In place of src/eval/hdf5_outcomes.cpp.
+
+OutcomesFormat written_outcomes_format() { return OutcomesFormat::packed; }
+
+std::string format_outcomes(const Result& result) { return pack_outcomes(result.outcomes); }
+
+std::vector<ImageOutcome> read_hdf5_outcomes(const fs::path& path, const Result& result) {
+  const auto read = nanobind::module_::import_("wsol_dist._hdf5").attr("read_outcomes");
+  return nanobind::cast<std::vector<ImageOutcome>>(read(path, result.images));
+}
+
+bool is_hdf5_outcomes(const fs::path& path) { return file_starts_with(path, "\x89HDF"); }
+
+namespace python {
+namespace {
+
+void save_result(const Result& result, const fs::path& path, const std::map<std::string, fs::path>& inputs) {
+  OutputGuard guard;
+  for (const auto& [name, input] : inputs) guard.add_input(name, input);
+  guard.claim_result("save", path);
+  write_result(path, result);
+}
+
+Result restore_result(const std::string& json, const nb::bytes& outcomes) {
+  auto result = parse_result_json(json, "the stored result").result;
+  result.outcomes = unpack_outcomes(view_of(outcomes), "the stored result");
+  return result;
+}
+
+}  // namespace
+
+void bind_results(nb::module_& module) {
+  nb::class_<ImageOutcome>(module, "ImageOutcome")
+      .def(nb::init<std::string, int, int, int, double, Evidence>())
+      .def_ro("id", &ImageOutcome::id)
+      .def_ro("label", &ImageOutcome::label)
+      .def_ro("predicted_label", &ImageOutcome::predicted_label)
+      .def_ro("label_rank", &ImageOutcome::label_rank)
+      .def_ro("quality", &ImageOutcome::quality);
+
+  nb::class_<Result>(module, "Result")
+      .def_rw("settings", &Result::settings)
+      .def_rw("inputs", &Result::inputs)
+      .def_rw("versions", &Result::versions)
+      .def_rw("notes", &Result::notes)
+      .def_ro("outcomes", &Result::outcomes)
+      .def("json", [](const Result& self) { return format_result_json(self, std::nullopt); })
+      .def("packed_outcomes", [](const Result& self) { return bytes_of(pack_outcomes(self.outcomes)); })
+      .def("table", format_result)
+      .def("save", save_result, ReleasesGil());
+
+  module.def("read_result", read_result);
+  module.def("read_scores",
+             [](const fs::path& path) { return parse_result_json(read_text(path, max_json_bytes), path).result; });
+  module.def("restore_result", restore_result);
+
+  module.def(
+      "compare",
+      [](const Result& a, const Result& b, int resamples, std::uint64_t seed, int threads) {
+        return compare_results(a, b, {resamples, seed, threads});
+      },
+      ReleasesGil());
+  nb::class_<Comparison>(module, "Comparison")
+      .def_ro("difference", &Comparison::difference)
+      .def_prop_ro("low", [](const Comparison& self) { return self.interval.low; })
+      .def_prop_ro("high", [](const Comparison& self) { return self.interval.high; })
+      .def_prop_ro("resamples", [](const Comparison& self) { return self.interval.resamples; })
+      .def_prop_ro("is_significant", &Comparison::is_significant);
+  module.def("format_comparison", format_comparison);
+}
+
+}  // namespace python
+}  // namespace wsol

@@ -1,0 +1,178 @@
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._arrays import check_lengths, to_ids, to_logits, to_maps, to_numpy
+from ._errors import InputError
+from ._masks import Mask, mask_checksum
+from ._options import Keywords, Options, source_of
+from ._ranks import gather
+from ._result import Result
+from ._split import Split, find_metadata_root, read_split
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@dataclass
+class _Seen:
+    """What an evaluator has taken so far, which is all that ranks exchange."""
+
+    lists_digest: int
+    outcomes: _native.Evaluator
+    mask_checksums: dict[str, int] = field(default_factory=dict)
+
+    def emptied(self) -> _Seen:
+        return _Seen(self.lists_digest, self.outcomes.emptied())
+
+    def merge(self, other: _Seen) -> None:
+        if other.lists_digest != self.lists_digest:
+            raise InputError("only evaluators of the same lists can be merged")
+        self.outcomes.merge(other.outcomes)
+        self.mask_checksums.update(other.mask_checksums)
+
+
+class Evaluator:
+    """Scores the maps of one split, a batch at a time, as `wsol_dist evaluate` would.
+
+    The lists are `<metadata_root>/<dataset>/<split>/`. Without that root they are looked for in `metadata`, and
+    official ones are otherwise fetched. Masks are under `<mask_root>/<dataset>/`, by default in `data_root`.
+    `image_ids` keeps only those images. Other keywords are the flags of `wsol_dist evaluate`.
+    """
+
+    def __init__(
+        self,
+        dataset: str,
+        split: str = "test",
+        *,
+        metadata_root: str | os.PathLike[str] | None = None,
+        data_root: str | os.PathLike[str] = "dataset",
+        mask_root: str | os.PathLike[str] | None = None,
+        image_ids: Iterable[str] | None = None,
+        **options: Unpack[Keywords],
+    ) -> None:
+        self._options = Options(**options)
+        self._metadata_root = find_metadata_root(metadata_root, dataset, split)
+        self._mask_root = Path(mask_root or data_root).absolute()
+        lists = read_split(self._metadata_root, dataset, split)
+        self._split = lists if image_ids is None else lists.select(to_ids(image_ids))
+        self._is_selection = len(self._split.ids) < len(lists.ids)
+        self._places = {image_id: image for image, image_id in enumerate(self._split.ids)}
+        unread_masks = [0] * len(self._split.mask_paths)
+        digest = _native.fingerprint(self._split.ids, self._split.labels, self._split.boxes, unread_masks)
+        self._seen = _Seen(digest, self._options.start(self._split.has_masks))
+        self._check_threshold_origin()
+
+    @property
+    def image_ids(self) -> list[str]:
+        """The images that `compute` needs, in list order."""
+        return list(self._split.ids)
+
+    @property
+    def labels(self) -> list[int]:
+        """Their classes, for which their maps should be."""
+        return list(self._split.labels)
+
+    @property
+    def images_seen(self) -> int:
+        """How many distinct images this process has been given."""
+        return len(self._seen.outcomes)
+
+    def update(self, maps: Any, ids: Sequence[str] | str, logits: Any = None) -> None:
+        """Scores a batch: N maps of any size, as an array, a tensor or a list, with their ids and N x classes logits.
+
+        One id, not in a list, goes with one map. If this raises, nothing has changed. Threads may call it at once.
+        """
+        if isinstance(ids, (str, os.PathLike)):
+            maps, logits = [maps], None if logits is None else to_numpy(logits).reshape(1, -1)
+        names = to_ids(ids)
+        check_lengths(len(names), "ids", maps=maps, logits=logits)
+        if not names:
+            return
+        split = self._split
+        try:
+            images = [self._places[name] for name in names]
+        except KeyError as error:
+            raise split.unknown(error.args[0]) from None
+        masks = self._read_masks(split, images) if split.has_masks else []
+        batch = self._seen.emptied()
+        batch.outcomes.add(
+            ids=names,
+            labels=[split.labels[image] for image in images],
+            maps=to_maps(maps, names),
+            boxes=[] if split.has_masks else [split.boxes[image] for image in images],
+            masks=masks,
+            logits=None if logits is None else to_logits(logits, names, split.class_count),
+            threads=self._options.threads,
+        )
+        batch.mask_checksums.update(zip(names, map(mask_checksum, masks), strict=False))
+        self._seen.merge(batch)
+
+    def merge(self, other: Evaluator) -> None:
+        """Takes in the images of another evaluator of the same lists and metric, as `update` would."""
+        self._seen.merge(other._seen)
+
+    def reset(self) -> None:
+        """Forgets every image, for the next epoch."""
+        self._seen = self._seen.emptied()
+
+    def compute(self, *, group: Any = None, sync: bool = True) -> Result:
+        """Every score, once each image has had its map. The evaluator stays as it is.
+
+        Under torch.distributed or mpi4py every rank must call this, and each gets the result of all their images.
+        `group` names fewer ranks, as a process group or a communicator. `sync=False` takes this process's images alone.
+        """
+        seen = self._seen
+        # As bytes, so that nothing can fail on one rank in the middle of the exchange.
+        if sync and len(gathered := gather(pickle.dumps(seen), group)) > 1:
+            # In the order of the ranks, so that an image counts as it came before a sampler repeated it.
+            seen = pickle.loads(gathered[0])
+            for other in gathered[1:]:
+                seen.merge(pickle.loads(other))
+        split = self._split
+        checksums = [seen.mask_checksums.get(image_id, 0) for image_id in split.ids] if split.has_masks else []
+        fingerprint = _native.fingerprint(split.ids, split.labels, split.boxes, checksums)
+        source = source_of(seen.outcomes)
+        subject = _native.Subject(
+            split.dataset, split.name, split.ids, split.class_count, split.is_official, fingerprint, source
+        )
+        inputs = {"read_from": "lists", "metadata_root": str(self._metadata_root)}
+        if self._is_selection:
+            inputs["selection"] = "image_ids"
+        if split.has_masks:
+            inputs["mask_root"] = str(self._mask_root)
+        return self._options.finish(seen.outcomes, subject, inputs)
+
+    def _read_masks(self, split: Split, images: Sequence[int]) -> list[Mask]:
+        def read(image: int) -> Mask:
+            return split.read_mask(image, self._mask_root, self._options.mask_values)
+
+        with ThreadPoolExecutor(self._options.threads) as pool:
+            return list(pool.map(read, images))
+
+    def _check_threshold_origin(self) -> None:
+        """Refuses a result file of a whole split whose lists or masks have changed since."""
+        origin = self._options.threshold_origin
+        if origin is None or not self._options.input_files or origin.dataset != self._split.dataset:
+            return
+        if origin.settings.get("num_val_sample_per_class", "0") != "0" or "selection" in origin.inputs:
+            return
+        if origin.inputs.get("read_from") == "memory":
+            return
+        try:
+            today = read_split(self._metadata_root, origin.dataset, origin.split)
+            checksums = [mask_checksum(self._read_masks(today, [image])[0]) for image in range(len(today.mask_paths))]
+        except InputError:
+            return  # There is nothing to compare it with.
+        if _native.fingerprint(today.ids, today.labels, today.boxes, checksums) != int(origin.fingerprint, 16):
+            raise InputError(
+                f"thresholds_from is out of date: the lists or masks of {origin.dataset} {origin.split} changed since "
+                f"it was scored; evaluate {origin.split} again"
+            )

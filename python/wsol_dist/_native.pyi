@@ -1,0 +1,112 @@
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Path: TypeAlias = str | os.PathLike[str]
+_Boxes: TypeAlias = Sequence[Sequence[int]]
+_Doubles: TypeAlias = NDArray[np.float64]
+
+version: str
+
+class ImageOutcome:
+    id: str
+    label: int
+    predicted_label: int
+    label_rank: int
+    quality: float
+    def __init__(
+        self, id: str, label: int, predicted_label: int, label_rank: int, quality: float, evidence: Sequence[int], /
+    ) -> None: ...
+
+class Result:
+    settings: dict[str, str]
+    inputs: dict[str, str]
+    versions: dict[str, str]
+    notes: list[str]
+    outcomes: list[ImageOutcome]
+    def json(self) -> str: ...
+    def packed_outcomes(self) -> bytes: ...
+    def table(self) -> str: ...
+    def save(self, path: _Path, inputs: Mapping[str, _Path], /) -> None: ...
+
+class Comparison:
+    difference: float
+    low: float
+    high: float
+    resamples: int
+    is_significant: bool
+
+class Subject:
+    def __init__(
+        self,
+        dataset: str,
+        split: str,
+        ids: Sequence[str],
+        class_count: int,
+        is_official: bool,
+        fingerprint: int,
+        source: Mapping[str, str],
+        /,
+    ) -> None: ...
+
+class ScoreOptions:
+    def __init__(
+        self, fixed_threshold: float | None, thresholds_from: Result | None, resamples: int, seed: int, threads: int
+    ) -> None: ...
+
+class Evaluator:
+    def __init__(
+        self,
+        has_masks: bool,
+        interval: float,
+        all_contours: bool,
+        averages_ious: bool,
+        ious: Sequence[int],
+        normalize: str,
+        ivr_percentile: float,
+        /,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def emptied(self) -> Evaluator: ...
+    def description(self) -> dict[str, str]: ...
+    def add(
+        self,
+        ids: Sequence[str],
+        labels: Sequence[int],
+        maps: Sequence[NDArray[Any]],
+        boxes: Sequence[_Boxes],
+        masks: Sequence[NDArray[np.uint8]],
+        logits: _Doubles | None,
+        threads: int,
+    ) -> None: ...
+    def merge(self, other: Evaluator, /) -> None: ...
+    def check(self, options: ScoreOptions, /) -> None: ...
+    def compute(self, subject: Subject, options: ScoreOptions, /) -> Result: ...
+
+def checksum(values: NDArray[np.uint8], seed: int, /) -> int: ...
+def read_result(path: _Path, /) -> Result: ...
+def read_scores(path: _Path, /) -> Result: ...
+def restore_result(json: str, outcomes: bytes, /) -> Result: ...
+def compare(a: Result, b: Result, resamples: int, seed: int, threads: int, /) -> Comparison: ...
+def format_comparison(a: Result, b: Result, comparison: Comparison, /) -> str: ...
+def read_split(metadata_root: _Path, dataset: str, split: str, /) -> dict[str, Any]: ...
+def dataset_folder(root: _Path, dataset: str, /) -> Path: ...
+def fingerprint(
+    ids: Sequence[str], labels: Sequence[int], boxes: Sequence[_Boxes], mask_checksums: Sequence[int], /
+) -> int: ...
+def official_lists(dataset: str, /) -> tuple[str, list[tuple[str, str, str]]] | None: ...
+def nearest_sources(length: int, resized_length: int, /) -> list[int]: ...
+def read_floats(items: list[Any], values: _Doubles, /) -> bool: ...
+def are_scores(scores: _Doubles, /) -> bool: ...
+def boxes_at_thresholds(
+    scores: _Doubles, thresholds: _Doubles, all_contours: bool, /
+) -> tuple[list[NDArray[np.int64]], list[int]]: ...
+def find_best_ious(
+    scores: _Doubles, thresholds: _Doubles, all_contours: bool, truth: _Boxes, best: _Doubles, /
+) -> None: ...
+def mask_histograms(scores: _Doubles, mask: NDArray[np.uint8], interval: float, /) -> list[int]: ...
+def resize_cubically(values: _Doubles, resized: _Doubles, /) -> None: ...
