@@ -11,6 +11,7 @@
 #include "wsol/fetch/hub.hpp"
 #include "wsol/lists/benchmark.hpp"
 #include "wsol/lists/lists.hpp"
+#include "wsol/models/architectures.hpp"
 
 namespace wsol {
 namespace {
@@ -133,8 +134,7 @@ void fetch_command(Invocation& call) {
   call.flags.add("archives_from", &fetcher.archives_from, "the address of a mirror of the public archives");
   call.flags.add("images", &fetcher.images, "get the archives too; FALSE gets only the lists");
   call.flags.add("overwrite", &fetcher.overwrite, "replace lists that differ from the official ones");
-  call.flags.add("architecture", &architecture, "get its pretrained weights")
-      .choices({"resnet50", "vgg16", "inception_v3"});
+  call.flags.add("architecture", &architecture, "get its pretrained weights").choices(architecture_names());
   call.flags.add("pretrained_path", &weights, "get the weights of this Hugging Face repository");
   if (!call.parse()) return;
   if (weights.empty()) weights = default_weights_repository(architecture);

@@ -1,7 +1,7 @@
 """Training and validation speed as ratios to PyTorch, measured in one run.
 
-The baseline is the reference's own code if --reference names a checkout, and otherwise its recipe for resnet50 `cam`
-in plain PyTorch. Each case is compared with the baseline in the same precision, and in the recipe's own, which is tf32
+The baseline is the reference's own code if --reference names a checkout, and otherwise its recipe in plain PyTorch,
+for resnet50-cam, deit_small-cam and deit_small-tscam. Each case is compared with the baseline in the same precision, and in the recipe's own, which is tf32
 on a GPU and fp32 on a CPU. On a CPU each side gets one thread and is timed by its CPU time; on a GPU, and in the
 `scaling` case, by the clock.
 
@@ -63,6 +63,8 @@ class Benchmark:
         architecture, method, precision = [*case.split("-"), "fp32"][:3]
         flags = ["--architecture", architecture, "--wsol_method", method, "--batch_size", str(self.options.batch_size)]
         their_flags = [*flags, "--dataset_name", "ILSVRC"]
+        if architecture.startswith("deit"):
+            flags += ["--optimizer", "adamw"]
         return Comparison(
             alike=self.baseline(precision, self.steps, their_flags),
             recipe=self.baseline("tf32" if self.options.device == "cuda" else "fp32", self.steps, their_flags),
@@ -86,7 +88,9 @@ class Benchmark:
     def data_wait(self) -> str:
         with tempfile.TemporaryDirectory() as folder:
             cost = self.ours(["--batch_size", str(self.options.batch_size), "--loader_folder", folder])
-        return f"{1 / cost['wall']:.1f} images/s from resized shards, waiting for them {cost['waiting']:.1%} of the time"
+        return (
+            f"{1 / cost['wall']:.1f} images/s from resized shards, waiting for them {cost['waiting']:.1%} of the time"
+        )
 
     def report(self, case: str) -> str:
         if case == "data_wait":
@@ -114,7 +118,9 @@ def main() -> None:
     if "validation" in cases and not (options.sample and options.reference):
         parser.error("the validation case needs --reference and --sample")
     benchmark = Benchmark(options)
-    print(f"{'ms an image':<24}{'baseline':>10}{'ours':>10}{'speed':>10}{'over recipe':>13}{'baseline MB':>13}{'our MB':>9}")
+    print(
+        f"{'ms an image':<24}{'baseline':>10}{'ours':>10}{'speed':>10}{'over recipe':>13}{'baseline MB':>13}{'our MB':>9}"
+    )
     for case in cases:
         print(benchmark.report(case), flush=True)
 

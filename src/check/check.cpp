@@ -3,6 +3,7 @@
 #include <ATen/Parallel.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "wsol/check/comparisons.hpp"
@@ -26,26 +27,41 @@ NetworkCase network_case(const std::string& architecture, const std::string& met
   network.model.architecture = architecture;
   network.model.wsol_method = method;
   network.model.method_values["adl_drop_rate"] = 0.5;  // So that both of its branches are taken.
-  network.model.crop_size = 64;
+  const auto& backbone = find_architecture(architecture);
+  constexpr int least_side = 64;
+  network.model.crop_size = (least_side + backbone.patch_size - 1) / backbone.patch_size * backbone.patch_size;
+  if (backbone.has(ability::tokens)) network.model.stochastic_depth = 0.3;
   if (options.plants_fault) network.faulty_layer = 2;
   return network;
 }
 
-std::vector<NetworkCase> network_cases(const CheckOptions& options) {
+bool is_tiny(const std::string& architecture) { return architecture.starts_with("tiny"); }
+
+bool is_wanted(const std::string& architecture, const std::string& method, const CheckOptions& options) {
+  if (!options.architecture.empty() || !options.method.empty()) {
+    return (options.architecture.empty() || options.architecture == architecture) &&
+           (options.method.empty() || options.method == method);
+  }
   // Between them, these have every kind of layer.
-  const std::map<std::string, std::string> method_of_smaller_set{
-      {"resnet50", "cam"}, {"vgg16", "acol"}, {"inception_v3", "cam"}};
+  static const std::set<std::string> smaller_set{"resnet50 cam", "vgg16 acol", "inception_v3 cam"};
+  // These only repeat the layers of a smaller relative, and float64 takes seconds for each of their cases.
+  static const std::set<std::string> larger_relatives{"resnet34",  "resnet101", "resnet152",  "deit_small",
+                                                      "deit_base", "vit_base",  "dinov2_base"};
+  if (options.is_full) return method == "cam" || !larger_relatives.contains(architecture);
+  return is_tiny(architecture) || smaller_set.contains(architecture + " " + method);
+}
+
+std::vector<NetworkCase> network_cases(const CheckOptions& options) {
   std::vector<NetworkCase> cases;
-  for (const auto& architecture : architecture_names()) {
-    for (const auto& method : methods()) {
-      const auto chosen = method_of_smaller_set.find(architecture);
-      if (options.is_full || architecture == "tiny" ||
-          (chosen != method_of_smaller_set.end() && chosen->second == method.name)) {
+  for (const auto& method : methods()) {
+    for (const auto& architecture : architecture_names(method.needs)) {
+      if (is_wanted(architecture, method.name, options))
         cases.push_back(network_case(architecture, method.name, options));
-      }
     }
   }
-  if (options.is_full) {  // cuDNN chooses its kernels by shape, so the most common run is checked at its own size too.
+  if (cases.empty()) throw InputError("{} does not work with {}", options.method, options.architecture);
+  // cuDNN chooses its kernels by shape, so the most common run is checked at its own size too.
+  if (options.is_full && options.architecture.empty() && options.method.empty()) {
     auto& real_size = cases.emplace_back(network_case("resnet50", "cam", options));
     real_size.model.crop_size = 224;
     real_size.model.large_feature_map = true;
@@ -87,18 +103,21 @@ std::vector<Finding> worst_of_each(std::vector<Finding> findings) {
 }  // namespace
 
 CheckReport run_checks(const CheckOptions& options, const Device& device, const Communicator& world) {
+  const auto cases = network_cases(options);
   const TensorGroup ranks(world, device);
   CheckReport report{.speeds = measure_speeds(precisions_of(device, false), ranks, device)};
 
   if (device.gpu) at::set_num_threads(cores_of_rank());  // For float64 on the CPU, which takes most of the time.
   auto own = check_ranks(precisions_of(device, true), ranks, device);
-  const auto cases = network_cases(options);
+  own.push_back(check_adamw(device));
   world.together([&] {
     Progress progress("Checking", (std::ssize(cases) + world.size() - 1) / world.size(), "networks");
     for (std::size_t i = world.rank(); i < cases.size(); i += world.size()) {
       // bf16 without the hardware for it is too slow for the smaller set's real backbones.
-      const auto precisions = precisions_of(device, options.is_full || cases[i].model.architecture == "tiny");
+      const auto precisions = precisions_of(device, options.is_full || is_tiny(cases[i].model.architecture));
       std::ranges::move(check_network(cases[i], precisions, device), std::back_inserter(own));
+      if (is_tiny(cases[i].model.architecture) && cases[i].model.wsol_method == "cam")
+        own.push_back(check_extractors(cases[i].model, device));
       progress.advance(1);
     }
   });

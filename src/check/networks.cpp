@@ -4,6 +4,7 @@
 #include "tape.hpp"
 #include "wsol/check/comparisons.hpp"
 #include "wsol/check/samples.hpp"
+#include "wsol/inference/extractors.hpp"
 #include "wsol/train/learner.hpp"
 
 namespace wsol {
@@ -114,6 +115,45 @@ std::vector<Finding> check_network(const NetworkCase& network, std::span<const P
   std::vector<Finding> findings;
   for (const auto precision : precisions) findings.push_back(twins.check(precision));
   return findings;
+}
+
+Finding check_adamw(const Device& device) {
+  Finding finding{.subject = "AdamW", .precision = "fp32", .tolerance = tolerance_of(Precision::fp32)};
+  const auto update_with = [](const at::TensorOptions& options) {
+    const auto generator = at::detail::createCPUGenerator(3);
+    const auto noise = [&] {
+      return at::randn({64, 64, 3, 3}, generator).to(options).contiguous(at::MemoryFormat::ChannelsLast);
+    };
+    const auto initial = noise();
+    const Weight weight{.name = "weight", .role = Role::features, .value = initial.clone().requires_grad_()};
+    Optimiser optimiser({weight}, {.weight_decay = 0.05, .name = "adamw"});
+    for (int step = 0; step < 2; ++step) {
+      weight.value.mutable_grad() = noise();
+      optimiser.step(0.1, step);
+    }
+    return weight.value.detach() - initial;
+  };
+  compare(finding, "update", update_with(torch_device(device)), update_with(at::kDouble));
+  return finding;
+}
+
+Finding check_extractors(const ModelConfig& network, const Device& device) {
+  // Ten times a layer's allowance, since these run from end to end and some divide by a sum that nearly cancels.
+  Finding finding{.subject = network.architecture + " extractors",
+                  .precision = "fp32",
+                  .tolerance = 10 * tolerance_of(Precision::fp32)};
+  const Model tested(network, {sample_class_count}, 0, torch_device(device));
+  const Model exact(network, {sample_class_count}, 0, at::kDouble);
+  const auto inputs =
+      converted(sample_inputs(2, network.crop_size, 0), at::device(torch_device(device)).dtype(at::kFloat));
+  const auto& backbone = find_architecture(network.architecture);
+  for (const auto& extractor : extractors()) {
+    if (!backbone.has(extractor.needs)) continue;
+    const Extraction extraction{extractor.name, extractor.default_layer_from_end < 0 ? "" : backbone.layers[1]};
+    compare(finding, extractor.name, extract(extraction, network, *tested.method, inputs).maps,
+            extract(extraction, network, *exact.method, converted(inputs, at::kDouble)).maps);
+  }
+  return finding;
 }
 
 }  // namespace wsol

@@ -105,7 +105,8 @@ Finding check_steps(const Grouping& grouping, const TensorGroup& ranks, at::Devi
   const auto full = grouping.batch_size(ranks.size());
   for (const auto& method : methods()) {
     TrainConfig config;
-    config.model.architecture = "tiny";
+    config.model.architecture = tiny_backbone_for(method.name);
+    config.model.stochastic_depth = 0.3;
     config.model.wsol_method = method.name;
     config.model.crop_size = 64;
     config.optimiser.lr = 0.01;

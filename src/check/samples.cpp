@@ -21,6 +21,10 @@ Inputs converted(const Inputs& inputs, const at::TensorOptions& options) {
   return {inputs.images.to(options), inputs.labels.to(options.device()), inputs.truth.to(options.device())};
 }
 
+std::string tiny_backbone_for(const std::string& method) {
+  return find_architecture("tiny").has(find_method(method).needs) ? "tiny" : "tiny_vit";
+}
+
 Inputs part_of(const Inputs& whole_batch, const Share& share) {
   const auto part = [&](const at::Tensor& rows) { return rows.narrow(0, share.first, share.count); };
   return {part(whole_batch.images), part(whole_batch.labels), part(whole_batch.truth)};

@@ -1,4 +1,3 @@
-add_subdirectory(../check ../check)
 wsol_add_executable(wsol_dist
   SOURCES check_command.cpp compare_command.cpp evaluate_command.cpp main.cpp report_command.cpp sweep_command.cpp
           train_command.cpp

@@ -8,9 +8,14 @@
 #include "wsol/core/progress.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/core/version.hpp"
+#include "wsol/eval/outputs.hpp"
+#include "wsol/methods/registry.hpp"
+#include "wsol/models/architectures.hpp"
 
 namespace wsol {
 namespace {
+
+constexpr std::string_view json_heading = "{\n  \"format\": \"wsol_dist check\"";
 
 std::string format_check(const CheckReport& report) {
   std::vector<std::vector<std::string>> findings{{"Check", "Precision", "Error", "Allowed", "Outcome"}};
@@ -53,7 +58,12 @@ Status check_command(std::span<const std::string> arguments, const Communicator&
   Flags flags;
   flags.add("device", &device_name, "what to check").choices({"auto", "cpu", "cuda"});
   flags.add("output", &output, "also write the findings to this JSON file");
-  flags.add("full", &options.is_full, "every backbone with every method").default_text("TRUE on a GPU");
+  flags.add("full", &options.is_full, "every backbone, every method and every precision").default_text("TRUE on a GPU");
+  flags.add("architecture", &options.architecture, "only this backbone, with every method")
+      .choices(architecture_names());
+  std::vector<std::string> method_names;
+  for (const auto& method : methods()) method_names.push_back(method.name);
+  flags.add("wsol_method", &options.method, "only this method, on every backbone").choices(method_names);
   flags.add("plant_fault", &options.plants_fault, "make a layer's gradient a fifth off, to see the check fail");
   if (wants_help(arguments)) {
     log::info(
@@ -65,6 +75,13 @@ Status check_command(std::span<const std::string> arguments, const Communicator&
   }
   const auto given = flags.parse(arguments);
   flags.apply(given);
+  if (!output.empty()) {
+    world.on_root([&] {
+      OutputGuard().claim_file("--output", output,
+                               [](const fs::path& file) { return file_starts_with(file, json_heading); });
+      check_writable("--output", output);
+    });
+  }
   const Stopwatch elapsed;
   const auto device = choose_device(device_name, world, /*may_share_gpus=*/true);
   if (!given.contains("full")) options.is_full = device.gpu.has_value();

@@ -17,14 +17,16 @@ struct ModelChoice {
   std::string pretrained_path;
   std::string device = "auto";
   ModelConfig network;
+  Extraction extraction;
 
   void add_flags(Flags& flags) {
     flags.add("checkpoint", &checkpoint, "A checkpoint, which states its own network");
-    flags.add("pretrained", &pretrained, "The pretrained network as it is: resnet50 on ImageNet");
+    flags.add("pretrained", &pretrained, "The pretrained network as it is, on ImageNet: a ResNet, ViT or DeiT");
     flags.add("pretrained_path", &pretrained_path, "Its weights: a safetensors file or a Hugging Face repository")
-        .default_text("timm/ARCHITECTURE.tv_in1k");
+        .default_text("the backbone's own");
     flags.add("device", &device, "Where the model runs").choices({"auto", "cpu", "cuda"});
     network.add_flags(flags);
+    extraction.add_flags(flags);
   }
 };
 
@@ -47,14 +49,19 @@ std::unique_ptr<MapSource> open_model(ModelChoice& model, const EvaluateCommand&
                                       const Communicator& world) {
   if (given.contains("predictions")) throw InputError("--predictions is for stored maps; a model makes its own");
   const auto dataset = canonical_dataset_name(command.data);
-  const InferenceOptions options{choose_device(model.device, world), command.data.worker_threads(),
-                                 command.source.normalization().value_or(Normalization::minmax)};
+  InferenceOptions options{choose_device(model.device, world), command.data.worker_threads(),
+                           command.source.normalization().value_or(Normalization::minmax),
+                           command.source.ivr_percentile};
   if (model.checkpoint.empty()) {
     if (model.pretrained_path.empty()) model.pretrained_path = default_weights_repository(model.network.architecture);
+    options.extraction = model.extraction;
     return pretrained_source(model.network, model.pretrained_path, dataset, options, world);
   }
   auto checkpoint = as_checkpoint(read_safetensors(model.checkpoint, world));
   adopt_network(checkpoint, given, model.network);
+  auto as_trained = checkpoint.settings;
+  if (given.contains("extractor")) as_trained.erase("extractor_layer");
+  options.extraction = model.extraction = extraction_from(overlay(given, as_trained));
   if (command.split == "val" && find_method(model.network.wsol_method).trains_on_truth) {
     log::warn("{} trains on val, so this score includes images that it has seen", model.network.wsol_method);
   }
@@ -94,7 +101,7 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
                 world.with_timeout(timeout));
   } else {
     const auto source = open_model(model, command, given, world);
-    command.run(*source, model.network.crop_size, flags.values(), world.with_timeout(timeout));
+    command.run(*source, model.extraction.side(model.network), flags.values(), world.with_timeout(timeout));
   }
   return Status::success;
 }

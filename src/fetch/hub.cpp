@@ -10,6 +10,7 @@
 #include "wsol/core/raw_file.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/fetch/download.hpp"
+#include "wsol/models/architectures.hpp"
 
 namespace wsol {
 namespace {
@@ -104,8 +105,8 @@ InputError not_cached(const std::string& what, const std::string& source, const 
 }  // namespace
 
 std::string default_weights_repository(const std::string& architecture) {
-  const bool has_weights = architecture == "resnet50" || architecture == "vgg16" || architecture == "inception_v3";
-  return has_weights ? fmt::format("timm/{}.tv_in1k", architecture) : "";
+  const auto found = std::ranges::find(architectures(), architecture, &ArchitectureInfo::name);
+  return found == architectures().end() ? "" : found->weights;
 }
 
 fs::path find_weights(const std::string& source) {

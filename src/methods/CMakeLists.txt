@@ -1,3 +1,4 @@
 wsol_add_library(methods TORCH
-  SOURCES acol.cpp adl.cpp cam.cpp cutmix.cpp fsl.cpp has.cpp losses.cpp model_config.cpp registry.cpp spg.cpp
+  SOURCES acol.cpp adl.cpp bas.cpp cam.cpp cutmix.cpp fsl.cpp has.cpp losses.cpp method.cpp model_config.cpp
+          patch_classifier.cpp registry.cpp sat.cpp spg.cpp trilite.cpp tscam.cpp
   PUBLIC wsol::models)

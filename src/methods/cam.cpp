@@ -8,7 +8,7 @@ Cam::Cam(const MethodSetup& setup, Attachment attachment)
     : backbone_(setup.backbone(attachment)), classifier_(backbone_.make_classifier(setup.class_count())) {}
 
 at::Tensor Cam::logits(const at::Tensor& images, const Pass& pass) const {
-  return classifier_.logits(backbone_.features(images, pass));
+  return classifier_.logits(backbone_.represent(images, pass).classified);
 }
 
 at::Tensor Cam::loss(const Inputs& inputs, const Pass& pass) const {
@@ -16,8 +16,8 @@ at::Tensor Cam::loss(const Inputs& inputs, const Pass& pass) const {
 }
 
 Prediction Cam::predict(const Inputs& inputs) const {
-  const auto features = backbone_.features(inputs.images, {});
-  return {classifier_.logits(features), classifier_.maps(features, inputs.labels)};
+  const auto [features, classified] = backbone_.represent(inputs.images, {});
+  return {classifier_.logits(classified), classifier_.maps(features, inputs.labels)};
 }
 
 MethodInfo cam_method() { return {"cam", make_method<Cam>}; }

@@ -79,7 +79,9 @@ MethodInfo spg_method() {
            {"spg_threshold_2h", 0.5, "foreground seeds from the second side output lie above this"},
            {"spg_threshold_2l", 0.05, "background seeds from the second side output lie below this"},
            {"spg_threshold_3h", 0.7, "foreground seeds from both side outputs lie above this"},
-           {"spg_threshold_3l", 0.1, "background seeds from both side outputs lie below this"}}};
+           {"spg_threshold_3l", 0.1, "background seeds from both side outputs lie below this"}},
+          /*trains_on_truth=*/false,
+          ability::benchmark_taps};
 }
 
 }  // namespace wsol

@@ -1,6 +1,7 @@
 #include <ATen/ATen.h>
 
 #include "wsol/models/batch_norm.hpp"
+#include "wsol/models/inspection.hpp"
 #include "wsol/models/layers.hpp"
 #include "wsol/models/probe.hpp"
 
@@ -28,12 +29,14 @@ at::Tensor convolve(const at::Tensor& input, const at::Tensor& kernel, const at:
 Layer conv(const Scope& scope, const ConvShape& shape) {
   const auto kernel = make_kernel(scope, shape);
   const auto bias = (scope / "bias").constant(shape.outputs, 0);
-  return [=](const at::Tensor& input, const Pass&) { return convolve(input, kernel, bias, shape); };
+  return [=](const at::Tensor& input, const Pass& pass) {
+    return convolve(input, pass.use(kernel), pass.use(bias), shape);
+  };
 }
 
 Layer conv_relu(const Scope& scope, const ConvShape& shape) {
   return
-      [linear = conv(scope, shape)](const at::Tensor& input, const Pass& pass) { return linear(input, pass).relu_(); };
+      [linear = conv(scope, shape)](const at::Tensor& input, const Pass& pass) { return rectify(linear(input, pass)); };
 }
 
 ConvNorm::ConvNorm(const Scope& conv_scope, const Scope& norm_scope, const ConvShape& shape, double epsilon,
@@ -49,16 +52,21 @@ ConvNorm::ConvNorm(const Scope& conv_scope, const Scope& norm_scope, const ConvS
 
 at::Tensor ConvNorm::operator()(const at::Tensor& input, const Pass& pass, const at::Tensor& residual) const {
   at::Tensor output;
-  if (pass.is_training) {
-    output = probe_output("batch norm", batch_norm(convolve(input, kernel_, {}, shape_),
-                                                   {scale_, shift_, running_mean_, running_variance_, epsilon_}, pass));
+  if (pass.is_training && kernel_.requires_grad()) {
+    BatchNormState state{pass.use(scale_), pass.use(shift_), running_mean_, running_variance_, epsilon_};
+    if (pass.holds_weights_constant) {
+      state.running_mean = running_mean_.clone();
+      state.running_variance = running_variance_.clone();
+    }
+    output = probe_output("batch norm", batch_norm(convolve(input, pass.use(kernel_), {}, shape_), state, pass));
   } else {
     // Fixed statistics make batch norm linear, so it folds into the convolution.
     const auto factor = scale_ * (running_variance_ + epsilon_).rsqrt();
     output = convolve(input, kernel_ * factor.view({-1, 1, 1, 1}), shift_ - running_mean_ * factor, shape_);
   }
   if (residual.defined()) output = probe_output("residual sum", output.add_(residual));
-  return has_relu_ ? output.relu_() : output;
+  if (!has_relu_) return output;
+  return is_guidable ? rectify(output) : output.relu_();
 }
 
 }  // namespace wsol

@@ -1,3 +1,4 @@
+#include "wsol/models/architectures.hpp"
 #include "wsol/models/backbone.hpp"
 
 namespace wsol {
@@ -7,7 +8,11 @@ constexpr std::array<std::int64_t, 2> point{1, 1};
 constexpr std::array<std::int64_t, 2> row{1, 7};
 constexpr std::array<std::int64_t, 2> column{7, 1};
 
-Layer unit(const Scope& scope, const ConvShape& shape) { return ConvNorm(scope / "conv", scope / "bn", shape, 1e-3); }
+Layer unit(const Scope& scope, const ConvShape& shape) {
+  ConvNorm layer(scope / "conv", scope / "bn", shape, 1e-3);
+  layer.is_guidable = false;  // BagCAMs guides PyTorch's ReLU modules, and torchvision calls a function here.
+  return layer;
+}
 
 /// Units named `name`_1, `name`_2 and so on.
 Layer branch(const Scope& scope, const std::string& name, const std::vector<ConvShape>& shapes) {
@@ -50,6 +55,27 @@ Layer mixed_6(const Scope& scope, std::int64_t width) {
   });
 }
 
+Layer mixed_7a(const Scope& scope) {
+  return concatenation({
+      branch(scope, "branch3x3", {{768, 192, point}, {192, 320, {3, 3}, 2}}),
+      branch(scope, "branch7x7x3", {{768, 192, point}, {192, 192, row}, {192, 192, column}, {192, 192, {3, 3}, 2}}),
+      max_pool(3, 2, 1),
+  });
+}
+
+Layer mixed_7(const Scope& scope, std::int64_t inputs) {
+  const auto fork = [&](const std::string& name) {
+    return concatenation(
+        {unit(scope / (name + "a"), {384, 384, {1, 3}}), unit(scope / (name + "b"), {384, 384, {3, 1}})});
+  };
+  return concatenation({
+      unit(scope / "branch1x1", {inputs, 320, point}),
+      sequence({branch(scope, "branch3x3", {{inputs, 384, point}}), fork("branch3x3_2")}),
+      sequence({branch(scope, "branch3x3dbl", {{inputs, 448, point}, {448, 384}}), fork("branch3x3dbl_3")}),
+      sequence({average_pool(), unit(scope / "branch_pool", {inputs, 192, point})}),
+  });
+}
+
 void append_trunk(Backbone& backbone, const Scope& trunk, bool large_feature_map) {
   backbone.append(sequence({
       unit(trunk / "Conv2d_1a_3x3", {3, 32, {3, 3}, 2}),
@@ -63,13 +89,21 @@ void append_trunk(Backbone& backbone, const Scope& trunk, bool large_feature_map
       mixed_5(trunk / "Mixed_5c", 256, 64),
       mixed_5(trunk / "Mixed_5d", 288, 64),
   }));
+  backbone.mark("Mixed_5d", 288);
   backbone.mark(Tap::attention_1, 288);
   if (!large_feature_map) backbone.append(max_pool(3, 2, 0, true));
   backbone.mark(Tap::side_1, 288);
-  backbone.append(sequence({mixed_6a(trunk / "Mixed_6a"), mixed_6(trunk / "Mixed_6b", 128),
-                            mixed_6(trunk / "Mixed_6c", 160), mixed_6(trunk / "Mixed_6d", 160)}));
+  backbone.append(mixed_6a(trunk / "Mixed_6a"));
+  backbone.mark("Mixed_6a", 768);
+  const auto append_block = [&](const char* name, std::int64_t width) {
+    backbone.append(mixed_6(trunk / name, width));
+    backbone.mark(name, 768);
+  };
+  append_block("Mixed_6b", 128);
+  append_block("Mixed_6c", 160);
+  append_block("Mixed_6d", 160);
   backbone.mark(Tap::side_2, 768);
-  backbone.append(mixed_6(trunk / "Mixed_6e", 192));
+  append_block("Mixed_6e", 192);
   backbone.mark(Tap::attention_2, 768);
 }
 
@@ -79,9 +113,17 @@ Backbone make_inception_v3(const Scope& root, const BackboneOptions& options) {
   const auto head = root.with_role(Role::classifier);
   Backbone backbone;
   backbone.head_scope = head;
-  append_trunk(backbone, root.pretrained_as(""), options.large_feature_map);
+  const auto trunk = root.pretrained_as("");
+  const bool has_two_stages = options.ability == ability::two_stages;
+  append_trunk(backbone, trunk, options.large_feature_map || has_two_stages);
 
   std::int64_t channels = 768;
+  if (has_two_stages) {
+    backbone.mark("middle", channels);
+    backbone.append(
+        sequence({mixed_7a(trunk / "Mixed_7a"), mixed_7(trunk / "Mixed_7b", 1280), mixed_7(trunk / "Mixed_7c", 2048)}));
+    channels = 2048;
+  }
   if (options.attachment != Attachment::own_heads) {
     const bool has_dropout = options.attachment != Attachment::attention_layers;
     for (const char* name : {"SPG_A3_1b", "SPG_A3_2b"}) {

@@ -44,6 +44,17 @@ Layer dropout(std::string name) {
   };
 }
 
+at::Tensor drop_channels(const at::Tensor& vectors, double rate, std::string_view name, const Pass& pass) {
+  if (!pass.is_training || !pass.has_dropout || rate == 0) return vectors;
+  const auto factors = at::empty(vectors.sizes(), at::kDouble);
+  for (std::int64_t sample = 0; sample < vectors.size(0); ++sample) {
+    auto random = pass.sample_random(name, sample);
+    std::generate_n(factors[sample].data_ptr<double>(), vectors.size(1),
+                    [&] { return random.chance(rate) ? 0 : 1 / (1 - rate); });
+  }
+  return vectors * upload(factors.to(vectors.scalar_type()), vectors.device());
+}
+
 Layer sequence(std::vector<Layer> layers) {
   return [layers = std::move(layers)](const at::Tensor& input, const Pass& pass) {
     auto value = input;

@@ -44,12 +44,18 @@ Scope Scope::with_role(Role new_role) const {
 }
 
 at::Tensor Scope::kernel(at::IntArrayRef shape) const {
+  if (kernel_init == KernelInit::narrow_normal) return normal(shape, 0.02);
   const auto fan_out = static_cast<double>(shape[0] * shape[2] * shape[3]);
   const auto fan_in = static_cast<double>(shape[1] * shape[2] * shape[3]);
   if (kernel_init == KernelInit::he_normal) return normal(shape, std::sqrt(2 / fan_out));
-  const double bound = std::sqrt(6 / (fan_in + fan_out));
+  return uniform(shape, std::sqrt(6 / (fan_in + fan_out)));
+}
+
+at::Tensor Scope::uniform(at::IntArrayRef shape, double bound) const {
   return add_weight(*this, at::empty(shape).uniform_(-bound, bound, generator_of(*this)));
 }
+
+at::Tensor Scope::tensor(const at::Tensor& initial) const { return add_weight(*this, initial); }
 
 at::Tensor Scope::normal(at::IntArrayRef shape, double deviation) const {
   return add_weight(*this, at::empty(shape).normal_(0, deviation, generator_of(*this)));

@@ -1,3 +1,4 @@
+#include "wsol/models/architectures.hpp"
 #include "wsol/models/backbone.hpp"
 
 namespace wsol {
@@ -8,6 +9,7 @@ constexpr std::array block_depths{2, 2, 3, 3, 3};
 
 /// The pool after `block`, counted from 1, if there is one.
 Layer pool_after(int block, const BackboneOptions& options) {
+  if (options.ability == ability::two_stages) return block < 5 ? max_pool(2, 2, 0) : nullptr;
   const bool halves = block < 4 || (block == 4 && !options.large_feature_map);
   if (options.attachment == Attachment::own_heads) return max_pool(3, halves ? 2 : 1, 1);
   if (!halves) return nullptr;
@@ -34,6 +36,8 @@ void append_blocks(Backbone& backbone, const Scope& root, const BackboneOptions&
       backbone.append(conv_relu(scope, {channels, block_widths[block - 1]}));
       channels = block_widths[block - 1];
     }
+    backbone.mark("block" + std::to_string(block), channels);
+    if (block == 4 && options.ability == ability::two_stages) backbone.mark("middle", channels);
     if (block >= 4) mark_attention(block == 4 ? Tap::attention_2 : Tap::attention_3);
     if (auto pool = pool_after(block, options)) {
       backbone.append(std::move(pool));
@@ -56,7 +60,9 @@ Backbone make_vgg16(const Scope& root, const BackboneOptions& options) {
   Backbone backbone;
   backbone.head_scope = head;
   append_blocks(backbone, trunk, options);
-  if (has_conv6) {
+  if (options.ability == ability::two_stages) {
+    backbone.head_scope.kernel_init = KernelInit::narrow_normal;
+  } else if (has_conv6) {
     backbone.append(conv_relu(head / "conv6", {512, 1024}));
   } else if (options.attachment == Attachment::own_heads) {
     backbone.append(average_pool());

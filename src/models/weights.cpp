@@ -77,13 +77,4 @@ void load_weights(const Weights& weights, const Safetensors& file, const std::st
     throw InputError("the tensors of {} do not fit this network:{}", file.origin, list_faults(faults));
 }
 
-void load_pretrained(const Weights& weights, const Safetensors& file) {
-  Weights renamed;
-  for (const auto& weight : weights) {
-    if (!weight.pretrained_name.empty()) renamed.push_back({.name = weight.pretrained_name, .value = weight.value});
-  }
-  // The ImageNet classifiers, and the end of Inception v3 that the benchmark cuts off.
-  load_weights(renamed, file, "", {"fc.", "classifier.", "pre_logits.", "head.", "AuxLogits.", "Mixed_7"});
-}
-
 }  // namespace wsol

@@ -4,8 +4,8 @@ wsol_add_library(run_files SOURCES checkpoint.cpp history.cpp run_inputs.cpp
   PRIVATE nlohmann_json::nlohmann_json)
 
 wsol_add_library(train TORCH
-  SOURCES batch_plan.cpp choices.cpp config.cpp config_flags.cpp initial_weights.cpp inputs.cpp learner.cpp model_source.cpp optimiser.cpp
-          schedule.cpp
-          resume_checks.cpp run.cpp run_folder.cpp stored_models.cpp trainer.cpp trainer_safety.cpp training_data.cpp
-  PUBLIC wsol::data wsol::eval wsol::methods wsol::run_files)
+  SOURCES batch_plan.cpp choices.cpp config.cpp config_flags.cpp initial_weights.cpp inputs.cpp learner.cpp
+          model_source.cpp optimiser.cpp resume_checks.cpp run.cpp run_folder.cpp schedule.cpp stored_models.cpp
+          trainer.cpp trainer_safety.cpp training_data.cpp
+  PUBLIC wsol::data wsol::eval wsol::inference wsol::run_files)
 wsol_embed(wsol-train preset_files ${PROJECT_SOURCE_DIR}/metadata/presets.ini)

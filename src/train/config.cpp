@@ -15,21 +15,40 @@ const std::map<std::string, std::string_view>& preset_files();
 
 namespace {
 
-/// The sections of presets.ini that have `word_count` words, all among `words`.
-Settings presets_for(const std::vector<std::string>& words, std::size_t word_count) {
+/// What presets.ini says for a run. A section applies if all its words are among the three. Of two that give a flag,
+/// one that names the method wins, and then the one with more words.
+Settings presets_for(const std::string& dataset, const std::string& architecture, const std::string& method) {
   static const auto all = parse_settings(preset_files().at("presets.ini"), "presets.ini");
+  const auto is_present = [&](const std::string& word) {
+    return word == dataset || word == architecture || word == method;
+  };
   Settings chosen;
+  std::map<std::string, std::pair<bool, std::size_t>> precedence;
   for (const auto& [key, value] : all) {
     const auto dot = key.find('.');
-    const auto needed = split_words(key.substr(0, dot));
-    const auto is_present = [&](const std::string& word) { return std::ranges::count(words, word) > 0; };
-    if (needed.size() == word_count && std::ranges::all_of(needed, is_present)) chosen[key.substr(dot + 1)] = value;
+    const auto flag = key.substr(dot + 1);
+    const auto words = split_words(key.substr(0, dot));
+    const std::pair own_precedence(std::ranges::count(words, method) > 0, words.size());
+    if (!std::ranges::all_of(words, is_present) || own_precedence < precedence[flag]) continue;
+    precedence[flag] = own_precedence;
+    chosen[flag] = value;
   }
   return chosen;
 }
 
+/// Whether the preset's rate was tuned for this case: by the benchmark for cam, or by a method's authors.
+bool has_tuned_rate(const std::string& dataset, const ModelConfig& model) {
+  if (model.wsol_method == "cam") return presets_for(dataset, model.architecture, "cam").contains("lr");
+  const auto tuned_for = split_words(presets_for(dataset, "", model.wsol_method)["tuned_for"]);
+  return std::ranges::count(tuned_for, model.architecture) > 0;
+}
+
 void check(const TrainConfig& config) {
   config.eval.check();
+  config.model.check();
+  config.extraction.check(config.model);
+  if (config.optimiser.name == "adamw" && config.optimiser.momentum == 1)
+    throw InputError("AdamW needs a --momentum below 1");
   if (config.model.crop_size > config.resize_size) {
     throw InputError("--crop_size {} is larger than --resize_size {}", config.model.crop_size, config.resize_size);
   }
@@ -58,17 +77,23 @@ TrainConfig resolve_config(const Settings& given) {
   config.add_flags(flags);
   flags.apply(given);
   const auto dataset = canonical_dataset_name(config.data);
-  const std::vector words{dataset, config.model.architecture, config.model.wsol_method};
-  auto presets = overlay(presets_for(words, 2), presets_for(words, 1));
+  const auto& method = config.model.wsol_method;
+  if (const auto of_method = presets_for("", "", method);
+      of_method.contains("architecture") && !given.contains("architecture")) {
+    config.model.architecture = of_method.at("architecture");
+  }
+  auto presets = presets_for(dataset, config.model.architecture, method);
+  presets.erase("tuned_for");
+  if (given.contains("lr_decay_frequency")) presets.erase("lr_decay_epochs");
   if (!config.pretrained_path.empty()) presets["pretrained"] = "TRUE";
-  config.is_untuned = !given.contains("lr") && (!presets.contains("lr") || config.model.wsol_method != "cam");
+  config.is_untuned = !given.contains("lr") && !has_tuned_rate(dataset, config.model);
   if (presets.contains("batch_size")) config.preset_batch_size = std::stoi(presets.at("batch_size"));
   flags.apply(overlay(given, presets));
 
   config.data.dataset_name = dataset;
   config.eval.seed = config.seed;
   if (config.run.experiment_name.empty())
-    config.run.experiment_name = fmt::format("{}_{}_{}", dataset, words[1], words[2]);
+    config.run.experiment_name = fmt::format("{}_{}_{}", dataset, config.model.architecture, method);
   if (!config.init_from.empty()) {
     config.init_from = (fs::absolute(config.init_from) / "").parent_path();  // With or without a final slash.
     config.pretrained = false;

@@ -22,7 +22,7 @@ at::Tensor Learner::step(const Inputs& inputs, const Share& share, std::int64_t 
   pass.begin_step(step, share);
   const auto loss = model.method->loss(inputs, pass);
   reducer_.backward(loss);
-  optimiser.step(schedule.rate(step, epoch));
+  optimiser.step(schedule.rate(step, epoch), step);
   return loss.detach();
 }
 

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "wsol/inference/extractors.hpp"
 #include "wsol/train/inputs.hpp"
 
 namespace wsol {
@@ -22,11 +23,14 @@ class ModelSource : public MapSource {
  public:
   ModelSource(ModelFactory make_model, int crop_size, const InferenceOptions& options, Settings description)
       : make_model_(std::move(make_model)),
-        sizes_{crop_size, crop_size, options.loader_threads},
+        extraction_(options.extraction.value_or(Extraction())),
+        side_(extraction_.eval_size > 0 ? extraction_.eval_size : crop_size),
+        sizes_{side_, side_, options.loader_threads},
         device_(torch_device(options.device)),
-        normalization_(options.normalization),
+        map_options_{options.normalization, options.ivr_percentile},
         description_(std::move(description)) {
-    if (normalization_ == Normalization::max) description_["normalize"] = "max";
+    if (options.normalization != Normalization::minmax)
+      description_ = overlay(map_options_.description(), description_);
   }
 
   void begin(const Split& split, std::vector<ImageRange> batches) override {
@@ -41,14 +45,15 @@ class ModelSource : public MapSource {
   }
 
   MapBatch next() override {
-    const at::NoGradGuard no_gradients;
-    const auto prediction = model_->method->predict(make_inputs(*split_, loader_->next().value(), sizes_, device_));
+    const auto inputs = make_inputs(*split_, loader_->next().value(), sizes_, device_);
+    const auto prediction = extract(extraction_, model_->config, *model_->method, inputs);
     const auto maps = prediction.maps.cpu().to(at::kDouble).contiguous();
     MapBatch batch;
-    batch.read_map = [maps, normalization = normalization_](std::int64_t position, ScoreMap& map) {
+    batch.read_map = [maps, options = map_options_](std::int64_t position, ScoreMap& map) {
       const auto pixels = maps.size(2) * maps.size(3);
       const std::span raw(maps.const_data_ptr<double>() + (position * pixels), pixels);
-      normalize_map(raw, static_cast<int>(maps.size(2)), static_cast<int>(maps.size(3)), normalization, map);
+      normalize_map(raw, static_cast<int>(maps.size(2)), static_cast<int>(maps.size(3)), *options.normalization, map,
+                    options.ivr_percentile);
     };
     if (prediction.logits.defined()) batch.ranked_labels = top_five(prediction.logits);
     return batch;
@@ -59,9 +64,11 @@ class ModelSource : public MapSource {
  private:
   ModelFactory make_model_;
   std::shared_ptr<const Model> model_;
+  Extraction extraction_;
+  int side_;
   LoaderOptions sizes_;
   at::Device device_;
-  Normalization normalization_;
+  MapOptions map_options_;
   Settings description_;
   std::optional<Split> split_;
   std::optional<Loader> loader_;

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/train/run_folder.hpp"
 
@@ -27,6 +28,10 @@ void check_settings_to_resume(const Checkpoint& resumed, const TrainConfig& conf
   const auto changes = changes_but_for_extension(resumed, config);
   if (!changes.empty()) {
     throw InputError("cannot resume {} with other hyperparameters: {}", config.run.folder(), fmt::join(changes, "; "));
+  }
+  if (is_extension(resumed, config) && config.optimiser.lr_schedule == "cosine") {
+    log::warn(
+        "a cosine schedule depends on --epochs, so this will differ from a run that was this long from the start");
   }
 }
 

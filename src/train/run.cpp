@@ -85,7 +85,7 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
     if (resumed) check_inputs_to_resume(*resumed, config, inputs);
     // Opened now, so that a fault in it costs no training.
     std::optional<Split> test_split;
-    if (with_test) test_split = open_split(config.data, {"test", config.model.crop_size}, patient);
+    if (with_test) test_split = open_split(config.data, {"test", config.extraction.side(config.model)}, patient);
 
     Outcome outcome;
     if (resumed && resumed->state->epochs_done == config.epochs && folder.has(run_files::result)) {

@@ -1,7 +1,9 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/flags.hpp"
+#include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/data/hub.hpp"
+#include "wsol/core/text.hpp"
+#include "wsol/fetch/hub.hpp"
 #include "wsol/lists/benchmark.hpp"
 #include "wsol/train/inputs.hpp"
 #include "wsol/train/model_source.hpp"
@@ -42,7 +44,21 @@ Safetensors read_pretrained(const std::string& source, const Communicator& group
   const auto patient = group.with_timeout(0);  // A download takes as long as it takes.
   fs::path path;
   patient.on_root([&] { path = find_weights(source); });
-  return read_safetensors(path, patient);
+  auto file = read_safetensors(path, patient);
+  // torchvision's networks have nothing to configure, and so need nothing more from the hub.
+  const auto shows_configurable_network = [](const auto& tensor) {
+    return tensor.first.ends_with("cls_token") || tensor.first.find("embedder.") != std::string::npos;
+  };
+  if (std::ranges::none_of(file.tensors, shows_configurable_network)) return file;
+  for (const char* name : {"config.json", "preprocessor_config.json"}) {
+    std::string text;
+    patient.on_root([&] {
+      if (const auto companion = find_weights_companion(source, name)) text = read_text(*companion, max_json_bytes);
+    });
+    text = patient.broadcast(std::move(text));
+    if (!text.empty()) file.metadata[name] = std::move(text);
+  }
+  return file;
 }
 
 ModelConfig model_config_of(const Checkpoint& checkpoint) {
@@ -53,8 +69,10 @@ ModelConfig model_config_of(const Checkpoint& checkpoint) {
   return model_config_from(checkpoint.settings);
 }
 
-std::unique_ptr<MapSource> checkpoint_source(Checkpoint checkpoint, const InferenceOptions& options) {
+std::unique_ptr<MapSource> checkpoint_source(Checkpoint checkpoint, InferenceOptions options) {
   const auto config = model_config_of(checkpoint);
+  if (!options.extraction) options.extraction = extraction_from(checkpoint.settings);
+  options.extraction->check(config);
   const Settings description{{"checkpoint", fs::absolute(checkpoint.file.origin)},
                              {checksum_key, fmt::format("{:016x}", weights_fingerprint(checkpoint.file))}};
   auto make_model = [=, stored = std::move(checkpoint)](const Split& split) {
@@ -67,17 +85,21 @@ std::unique_ptr<MapSource> checkpoint_source(Checkpoint checkpoint, const Infere
     load_weights(model->weights, stored.file, "", {momentum_prefix});
     return model;
   };
-  return model_source(std::move(make_model), config.crop_size, options, description);
+  return model_source(std::move(make_model), config.crop_size, options,
+                      overlay(options.extraction->description(config), description));
 }
 
 std::unique_ptr<MapSource> pretrained_source(ModelConfig config, const std::string& weights, const std::string& dataset,
                                              const InferenceOptions& options, const Communicator& group) {
+  const auto extraction = options.extraction.value_or(Extraction());
+  config.check();
+  extraction.check(config);
   auto model = std::make_shared<Model>(config, Classes{1000, dataset == "ILSVRC"}, 0, torch_device(options.device));
   for (const auto& weight : model->weights) {
     if (!weight.pretrained_name.empty()) continue;
     throw InputError(
-        "pretrained weights do not cover {} in {} {} for {}, so its maps would be random. Only resnet50's "
-        "classifier for ImageNet is pretrained; train, then evaluate the --checkpoint",
+        "pretrained weights do not cover {} in {} {} for {}, so its maps would be random. Only the ImageNet "
+        "classifiers of ResNets, ViT and DeiT are pretrained; train, then evaluate the --checkpoint",
         weight.name, config.architecture, config.wsol_method, dataset);
   }
   load_pretrained(model->weights, read_pretrained(weights, group));
@@ -86,12 +108,16 @@ std::unique_ptr<MapSource> pretrained_source(ModelConfig config, const std::stri
   config.add_flags(flags);
   const auto location = fs::exists(weights) ? fs::absolute(weights).string() : weights;
   return model_source([model = std::move(model)](const Split&) mutable { return model; }, config.crop_size, options,
-                      overlay({{"pretrained", "TRUE"}, {"pretrained_path", location}}, flags.values()));
+                      overlay({{"pretrained", "TRUE"}, {"pretrained_path", location}},
+                              overlay(extraction.description(config), flags.values())));
 }
 
 std::unique_ptr<MapSource> reopen_model_source(const Settings& description, const std::string& dataset) {
-  const InferenceOptions options{.normalization =
-                                     description.contains("normalize") ? Normalization::max : Normalization::minmax};
+  InferenceOptions options{.extraction = extraction_from(description)};
+  if (description.contains("normalize"))
+    options.normalization = parse_normalization(description.at("normalize")).value();
+  if (description.contains("ivr_percentile"))
+    options.ivr_percentile = parse_number(description.at("ivr_percentile")).value();
   if (description.contains("checkpoint")) {
     const auto& path = description.at("checkpoint");
     auto source = checkpoint_source(as_checkpoint(read_safetensors(path, {})), options);

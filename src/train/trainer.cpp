@@ -91,7 +91,9 @@ void Trainer::finish_epoch(int epoch) {
   options.bootstrap_resamples = 0;
   options.save_scoremaps.clear();
   const auto model = [&](const Split&) { return std::shared_ptr<const Model>(learner_, &learner_->model); };
-  const auto source = model_source(model, config_.model.crop_size, {device_, config_.data.worker_threads()});
+  const auto source = model_source(
+      model, config_.model.crop_size,
+      {.device = device_, .loader_threads = config_.data.worker_threads(), .extraction = config_.extraction});
   const auto result = evaluate(data_.val, *source, options, group_);
   log::info("Epoch {}/{}  val    {} {:.2f}{}", epoch, config_.epochs, result.metric, result.localization,
             result.classification ? fmt::format("  classification {:.2f}", *result.classification) : "");

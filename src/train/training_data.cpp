@@ -54,12 +54,12 @@ RunInputs::Fingerprint fingerprint_of_file(const fs::path& file, const Communica
 TrainingData open_training_data(const TrainConfig& config, const Communicator& group) {
   if (!find_method(config.model.wsol_method).trains_on_truth) {
     return {open_split(config.data, {"train", config.resize_size, config.proxy_training_set}, group),
-            open_val(config, config.model.crop_size, group)};
+            open_val(config, config.extraction.side(config.model), group)};
   }
   // Pixels stored already resized serve one size only, and val is read at two here.
   auto any_size = config;
   any_size.data.storage = "original";
-  const auto val = open_val(any_size, config.model.crop_size, group);
+  const auto val = open_val(any_size, config.extraction.side(config.model), group);
   const auto [kept, held_out] = hold_out_a_fifth(val, config.seed);
   return {val.select(kept), val.select(held_out)};
 }

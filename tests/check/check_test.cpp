@@ -47,6 +47,8 @@ TEST(Check, WhatIsNotFiniteOrIsMissingFails) {
 
 TEST(Check, PassesOnRealRanksAndWritesItsFindings) {
   const TemporaryFolder folder;
+  write_file(folder / "notes.json", "{}");
+  EXPECT_EQ(run(folder.path(), "wsol_dist check --output notes.json").status, 2);
   EXPECT_THAT(run_ok(folder.path(), "mpirun -np 2 wsol_dist check --output check.json"),
               AllOf(HasSubstr("images/s"), HasSubstr("GB/s"), Not(HasSubstr("FAILED"))));
   const auto report = nlohmann::json::parse(read_file(folder / "check.json"));

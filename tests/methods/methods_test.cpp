@@ -12,8 +12,10 @@ namespace wsol::test {
 namespace {
 
 Model tiny(const std::string& method, const Settings& more = {}, at::ScalarType type = at::kDouble) {
-  return {
-      model_config(overlay(more, {{"architecture", "tiny"}, {"wsol_method", method}})), {3}, 0, doubles().dtype(type)};
+  return {model_config(overlay(more, {{"architecture", tiny_backbone_for(method)}, {"wsol_method", method}})),
+          {3},
+          0,
+          doubles().dtype(type)};
 }
 
 /// Images whose every value is their label, which is their position.

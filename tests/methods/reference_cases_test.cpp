@@ -1,37 +1,11 @@
 // Logits, maps, losses, gradients, parameter groups and updates against the reference's, in float64.
 #include <nlohmann/json.hpp>
 
-#include "support/networks.hpp"
+#include "case_values.hpp"
 #include "wsol/train/learner.hpp"
 
 namespace wsol::test {
 namespace {
-
-/// The values in [0, 1) from which the cases' weights and input are made.
-at::Tensor case_noise(const std::string& name, at::IntArrayRef shape) {
-  std::uint64_t hash = 0xCBF29CE484222325U;
-  for (const unsigned char letter : name) hash = (hash ^ letter) * 0x100000001B3U;
-  const auto noise = at::empty(shape, at::kDouble);
-  for (double& value : std::span(noise.data_ptr<double>(), noise.numel())) {
-    auto z = hash += 0x9E3779B97F4A7C15U;
-    z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ (z >> 27U)) * 0x94D049BB133111EBU;
-    value = static_cast<double>((z ^ (z >> 31U)) >> 11U) * 0x1p-53;
-  }
-  return noise.to(doubles());
-}
-
-at::Tensor case_weight(const Weight& weight, double gain) {
-  const auto noise = case_noise(weight.name, weight.value.sizes());
-  if (noise.dim() > 1) return (2 * noise - 1) * std::sqrt(gain / static_cast<double>(noise[0].numel()));
-  return weight.name.ends_with("weight") || weight.name.ends_with("running_var") ? noise + 0.5 : (2 * noise - 1) * 0.1;
-}
-
-Inputs case_inputs() {
-  const auto coarse = case_noise("coarse", {2, 3, 7, 7}).repeat_interleave(32, 2).repeat_interleave(32, 3);
-  const auto images = 4 * coarse - 2 + case_noise("fine", {2, 3, 224, 224}) - 0.5;
-  return {images.contiguous(at::MemoryFormat::ChannelsLast), at::tensor({3L, 7L}).to(images.device())};
-}
 
 void expect_close(const at::Tensor& actual, const nlohmann::json& expected, const std::string& what) {
   const auto wanted =

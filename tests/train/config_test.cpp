@@ -41,12 +41,38 @@ TEST(Config, OnlyHyperparametersCountAsChanges) {
               ElementsAre("--lr was '0.1' and is now '0.2'"));
 }
 
+TEST(Config, ALaterMethodBringsItsAuthorsRecipe) {
+  const auto tscam = resolve_config({{"dataset_name", "ImageNet"}, {"wsol_method", "tscam"}});
+  EXPECT_EQ(tscam.pretrained_path, "timm/deit_small_patch16_224.fb_in1k");
+  EXPECT_EQ(tscam.optimiser.name, "adamw");
+  EXPECT_EQ(tscam.epochs, 20);
+  EXPECT_THAT(tscam.optimiser.lr_decay_epochs, ElementsAre(10, 12, 20));
+  EXPECT_FALSE(tscam.is_untuned);
+  EXPECT_EQ(resolve_config(tscam.settings()).settings(), tscam.settings());
+
+  const auto bas = resolve_config({{"dataset_name", "CUB"}, {"wsol_method", "bas"}, {"architecture", "vgg16"}});
+  EXPECT_EQ(bas.optimiser.lr, 0.001);
+  EXPECT_EQ(bas.model.method_value("bas_lambda"), 0.7);
+  EXPECT_TRUE(resolve_config({{"dataset_name", "OpenImages"}, {"wsol_method", "bas"}}).is_untuned);
+  EXPECT_THAT(resolve_config({{"dataset_name", "CUB"}, {"wsol_method", "bas"}, {"lr_decay_frequency", "5"}})
+                  .optimiser.lr_decay_epochs,
+              ElementsAre());
+}
+
 TEST(Config, RefusesWhatCannotWork) {
   const auto refusal = [](const Settings& flags) {
     return input_error([&] { resolve_config(overlay(flags, {{"dataset_name", "CUB"}})); });
   };
   EXPECT_THAT(refusal({{"crop_size", "300"}}), HasSubstr("--resize_size"));
   EXPECT_THAT(refusal({{"architecture", "tiny"}, {"pretrained", "TRUE"}}), HasSubstr("no published weights"));
+  EXPECT_THAT(refusal({{"architecture", "vgg16"}, {"wsol_method", "sat"}}),
+              AllOf(HasSubstr("sat works with: deit_tiny"), HasSubstr("vgg16 works with: cam")));
+  EXPECT_THAT(refusal({{"architecture", "deit_tiny"}, {"wsol_method", "adl"}}), HasSubstr("adl works with: resnet50"));
+  EXPECT_THAT(refusal({{"extractor", "rollout"}}), HasSubstr("resnet50 cam works with: native, gradcam"));
+  EXPECT_THAT(refusal({{"extractor", "gradcam"}, {"wsol_method", "fsl"}}), HasSubstr("a method that classifies"));
+  EXPECT_THAT(refusal({{"extractor", "gradcam"}, {"extractor_layer", "layer5"}}), HasSubstr("it has: layer1"));
+  EXPECT_THAT(refusal({{"architecture", "dinov2_small"}, {"eval_size", "256"}}), HasSubstr("use 252 or 266"));
+  EXPECT_THAT(refusal({{"stochastic_depth", "0.1"}}), HasSubstr("--stochastic_depth works with"));
   for (const auto* name : {"..", "a/../..", "/tmp", ".", "./"}) {
     EXPECT_THAT(refusal({{"experiment_name", name}}), HasSubstr("--experiment_name"));
   }

@@ -68,6 +68,20 @@ TEST(Schedule, ScalesWithTheBatchAndWarmsUpForAFractionOfAnEpoch) {
   }
 }
 
+TEST(Schedule, MayBeConstantCosineOrFallAtListedEpochs) {
+  TrainConfig config;
+  config.epochs = 12;
+  const auto rate = [&](const OptimiserOptions& options, int epoch) {
+    config.optimiser = options;
+    return Schedule(config).rate(epoch - 1, epoch);
+  };
+  EXPECT_DOUBLE_EQ(rate({.lr = 2, .lr_schedule = "constant"}, 12), 2);
+  EXPECT_DOUBLE_EQ(rate({.lr = 2, .lr_schedule = "cosine"}, 1), 2);
+  EXPECT_DOUBLE_EQ(rate({.lr = 2, .lr_schedule = "cosine"}, 5), 1.5);
+  EXPECT_DOUBLE_EQ(rate({.lr = 2, .lr_decay_epochs = {10, 12}}, 9), 2);
+  EXPECT_DOUBLE_EQ(rate({.lr = 2, .lr_decay_epochs = {10, 12}}, 11), 0.2);
+}
+
 TEST(History, TheBestEpochIsTheEarliestOfTheHighest) {
   const History history{{0, "val", {}, 1, 50},
                         {1, "train", 0.1 + 0.2},

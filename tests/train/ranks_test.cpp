@@ -43,7 +43,12 @@ void expect_same_as_alone(const Settings& settings, const Communicator& group,
 
 TEST(Ranks, EveryMethodTrainsAsOnOneRank) {
   for (const auto& method : methods()) {
-    expect_same_as_alone({{"architecture", "tiny"}, {"wsol_method", method.name}, {"adl_drop_rate", "0.5"}}, world());
+    expect_same_as_alone({{"architecture", tiny_backbone_for(method.name)},
+                          {"wsol_method", method.name},
+                          {"adl_drop_rate", "0.5"},
+                          {"stochastic_depth", "0.3"},
+                          {"sat_area", "0.5"}},
+                         world());
   }
 }
 

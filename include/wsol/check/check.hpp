@@ -6,8 +6,12 @@
 namespace wsol {
 
 struct CheckOptions {
-  /// Every backbone with every method. Otherwise every method on the tiny backbones, and one on each other kind.
+  /// Every backbone, and every method on the smallest of each family. Otherwise every method on the tiny backbones, and
+  /// one on each of the benchmark's.
   bool is_full = false;
+  /// If either is set, the networks are all those that have it.
+  std::string architecture;
+  std::string method;
   /// Makes one layer's gradient a fifth too small in every network, so that each of them must fail.
   bool plants_fault = false;
 };

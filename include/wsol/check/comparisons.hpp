@@ -29,6 +29,13 @@ struct NetworkCase {
 std::vector<Finding> check_network(const NetworkCase& network, std::span<const Precision> precisions,
                                    const Device& device);
 
+/// Compares two steps of AdamW on given gradients with float64 on the CPU. The networks are checked with SGD, since
+/// AdamW blows up the rounding in a gradient that is near 0.
+Finding check_adamw(const Device& device);
+
+/// Compares the maps of every extractor that suits the network with float64 on the CPU.
+Finding check_extractors(const ModelConfig& network, const Device& device);
+
 /// Compares batch statistics, the sum of gradients and some steps of every method on these ranks with one rank.
 /// The findings are this rank's own. Collective.
 std::vector<Finding> check_ranks(std::span<const Precision> precisions, const TensorGroup& ranks, const Device& device);

@@ -4,6 +4,7 @@
 
 #include "wsol/methods/model_config.hpp"
 #include "wsol/methods/registry.hpp"
+#include "wsol/models/architectures.hpp"
 #include "wsol/models/backbone.hpp"
 
 namespace wsol {
@@ -40,10 +41,9 @@ class MethodSetup {
   MethodSetup(const ModelConfig& config, Classes classes, Scope root)
       : config_(config), classes_(classes), root_(std::move(root)) {}
 
-  /// Builds the backbone that the user chose. Call it once.
-  Backbone backbone(Attachment attachment) const {
-    return make_backbone(config_.architecture, root_, {attachment, config_.large_feature_map, classes_.are_imagenets});
-  }
+  /// Builds the backbone that the user chose, with the ability that the method needs. Call it once. Its trunk is
+  /// frozen if the user or the method asks for that.
+  Backbone backbone(Attachment attachment, bool is_frozen = false) const;
   std::int64_t class_count() const { return classes_.count; }
   /// The value of one of the method's flags.
   double value(const std::string& flag) const { return config_.method_value(flag); }
@@ -62,10 +62,12 @@ std::unique_ptr<Method> make_method(const MethodSetup& setup) {
 
 /// A method on a backbone, with seeded initial weights.
 struct Model {
-  Model(const ModelConfig& config, Classes classes, std::uint64_t seed, const at::TensorOptions& options) {
+  Model(ModelConfig wanted, Classes classes, std::uint64_t seed, const at::TensorOptions& options)
+      : config(std::move(wanted)) {
     method = find_method(config.wsol_method).make({config, classes, {&weights, options, seed}});
   }
 
+  ModelConfig config;
   Weights weights;
   std::unique_ptr<Method> method;
 };

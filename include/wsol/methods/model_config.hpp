@@ -14,12 +14,19 @@ struct ModelConfig {
   ModelConfig();
   void add_flags(Flags& flags);
   double method_value(const std::string& flag) const;
+  /// Throws an InputError if the method, the backbone and the size do not go together, naming those that do.
+  void check() const;
 
   std::string architecture = "resnet50";
   std::string wsol_method = "cam";
   bool large_feature_map = false;
   int crop_size = 224;
+  double stochastic_depth = 0;
+  bool freeze_backbone = false;
   std::map<std::string, std::variant<int, double>> method_values;
 };
+
+/// Throws an InputError that names `flag` unless the backbone takes inputs of this side.
+void check_input_side(const std::string& architecture, const char* flag, int side);
 
 }  // namespace wsol

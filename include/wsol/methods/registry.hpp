@@ -26,6 +26,7 @@ struct MethodInfo {
   std::vector<MethodFlag> flags;
   /// Whether it trains on val's boxes or masks, and not on the training split's labels.
   bool trains_on_truth = false;
+  std::string needs;  ///< The ability that its backbone must have (architectures.hpp), if any.
 };
 
 /// The choices of --wsol_method. A program may add to them before it reads flags.

@@ -12,6 +12,8 @@ class Classifier {
   static Classifier linear(const Scope& scope, std::int64_t channels, std::int64_t classes);
   /// A 1x1 convolution. Its map is the convolution's channel.
   static Classifier convolution(const Scope& scope, std::int64_t channels, std::int64_t classes);
+  /// A 3x3 convolution with padding 1, of the given tensors. Its map is the convolution's channel.
+  static Classifier wide_convolution(at::Tensor weight, at::Tensor bias);
 
   /// N x classes.
   at::Tensor logits(const at::Tensor& features) const;
@@ -19,6 +21,9 @@ class Classifier {
   at::Tensor maps(const at::Tensor& features, const at::Tensor& labels) const;
 
  private:
+  bool is_wide() const { return weight_.dim() == 4 && weight_.size(2) == 3; }
+  at::Tensor wide_maps(const at::Tensor& pixels, const at::Tensor& labels, at::IntArrayRef grid) const;
+
   at::Tensor weight_;
   at::Tensor bias_;
 };

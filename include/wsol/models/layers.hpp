@@ -29,13 +29,15 @@ struct ConvShape {
 Layer conv(const Scope& scope, const ConvShape& shape);
 Layer conv_relu(const Scope& scope, const ConvShape& shape);
 
-/// A convolution without bias, batch norm, and ReLU unless `has_relu` is false.
+/// A convolution without bias, batch norm, and ReLU unless `has_relu` is false. Frozen, it keeps its statistics.
 class ConvNorm {
  public:
   ConvNorm(const Scope& conv_scope, const Scope& norm_scope, const ConvShape& shape, double epsilon,
            bool has_relu = true);
   /// `residual`, if given, is added before the ReLU.
   at::Tensor operator()(const at::Tensor& input, const Pass& pass, const at::Tensor& residual = {}) const;
+
+  bool is_guidable = true;  ///< Whether an Inspection may guide its ReLU.
 
  private:
   ConvShape shape_;
@@ -53,6 +55,9 @@ Layer max_pool(std::int64_t kernel, std::int64_t stride, std::int64_t padding, b
 Layer average_pool();
 /// Drops half of the values in training. The mask follows the sample, and `name` sets it apart from other layers'.
 Layer dropout(std::string name);
+
+/// Dropout at any rate, for N x C vectors.
+at::Tensor drop_channels(const at::Tensor& vectors, double rate, std::string_view name, const Pass& pass);
 
 Layer sequence(std::vector<Layer> layers);
 /// The branches' outputs for one input, joined along the channels.

@@ -33,6 +33,13 @@ struct Pass {
   std::int64_t norm_group_size = 0;  ///< Batch statistics span this many consecutive samples; 0 is the whole batch.
   mutable std::shared_ptr<const NormGroups> norm_groups;  ///< Worked out by the step's first batch norm.
 
+  /// For a second look through a network: its weights get no gradient, and its running statistics stay as they are.
+  bool holds_weights_constant = false;
+
+  /// `weight` as this pass uses it.
+  at::Tensor use(const at::Tensor& weight) const {
+    return holds_weights_constant && weight.defined() ? weight.detach() : weight;
+  }
   /// Moves on to a step in which this rank holds `share`.
   void begin_step(std::int64_t new_step, const Share& share);
   Share share_of_rank(int rank) const { return share_of(batch_size, rank, group.size(), share_unit); }

@@ -10,7 +10,7 @@
 
 namespace wsol {
 
-enum class KernelInit { xavier_uniform, he_normal };
+enum class KernelInit { xavier_uniform, he_normal, narrow_normal };
 
 /// The place in a network at which a layer makes its tensors: their name, role and initial values.
 struct Scope {
@@ -32,6 +32,8 @@ struct Scope {
   /// A convolution's weight. Random values depend only on the seed and the tensor's name.
   at::Tensor kernel(at::IntArrayRef shape) const;
   at::Tensor normal(at::IntArrayRef shape, double deviation) const;
+  at::Tensor uniform(at::IntArrayRef shape, double bound) const;
+  at::Tensor tensor(const at::Tensor& initial) const;
   at::Tensor constant(std::int64_t size, double value) const;
 };
 

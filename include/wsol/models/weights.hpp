@@ -9,7 +9,8 @@
 
 namespace wsol {
 
-/// How training treats a tensor: at the base rate, at the classifier's rate, or as a statistic with no gradient.
+/// How training treats a tensor: at the base rate, at the classifier's rate, or as a buffer: a statistic or a frozen
+/// weight, which has no gradient.
 enum class Role { features, classifier, buffer };
 
 struct Weight {
@@ -30,7 +31,9 @@ void store_weights(const Weights& weights, Safetensors& file, const std::string&
 void load_weights(const Weights& weights, const Safetensors& file, const std::string& prefix = "",
                   const std::vector<std::string>& ignored = {});
 
-/// Sets the tensors that have a pretrained name from torchvision's or timm's ImageNet weights, as strictly.
+/// Sets the tensors that have a pretrained name from torchvision's, timm's or Transformers' weights, as strictly.
+/// A transformer also takes the preprocessing and epsilon of the files `config.json` and `preprocessor_config.json`,
+/// whose text the metadata may hold under those names.
 void load_pretrained(const Weights& weights, const Safetensors& file);
 
 }  // namespace wsol

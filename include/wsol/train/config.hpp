@@ -8,6 +8,7 @@
 #include "wsol/core/settings.hpp"
 #include "wsol/data/options.hpp"
 #include "wsol/eval/evaluate.hpp"
+#include "wsol/inference/extraction.hpp"
 #include "wsol/methods/model_config.hpp"
 
 namespace wsol {
@@ -20,6 +21,11 @@ struct OptimiserOptions {
   double weight_decay = 1e-4;
   std::string lr_scaling = "none";
   double warmup_epochs = 0;
+  std::string name = "sgd";
+  std::string lr_schedule = "step";
+  std::vector<int> lr_decay_epochs;
+  double lr_bias_ratio = 1;
+  std::string weight_decay_exemption = "none";
 };
 
 /// How a run is carried out. None of this changes its outcome beyond rounding, so it may differ on resuming.
@@ -45,6 +51,7 @@ struct TrainConfig {
   int num_val_sample_per_class = 0;
 
   ModelConfig model;
+  Extraction extraction;
   bool pretrained = true;
   std::string pretrained_path;
   std::filesystem::path init_from;

@@ -6,7 +6,7 @@
 
 namespace wsol {
 
-/// The rate of an epoch, counted from 1, under the benchmark's decay alone.
+/// The rate of an epoch, counted from 1, under the step schedule alone.
 double learning_rate(const OptimiserOptions& options, int epoch);
 
 /// The learning rate of each step: --lr, scaled for the batch, warmed up and decayed.
@@ -21,6 +21,7 @@ class Schedule {
 
  private:
   OptimiserOptions options_;
+  int epochs_;
 };
 
 }  // namespace wsol
