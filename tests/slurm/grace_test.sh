@@ -35,4 +35,6 @@ chmod +x bin/wsol_dist
 job=$(PATH=$PWD/bin:$PATH submit --partition=grace --nodes=2 evaluate --dataset Any)
 await has_logged "$job" ready
 preempt "$job"
+scancel "$job"
+await has_ended "$job"
 echo "Grace time passed"
