@@ -33,7 +33,11 @@ std::vector<std::int64_t> choose_images(const Result& result, std::int64_t count
   return chosen;
 }
 
-int side_of(const Run& run) { return static_cast<int>(parse_number(run.setting("crop_size")).value_or(map_side)); }
+/// Of the images as the model saw them on val and test.
+int side_of(const Run& run) {
+  const double own_size = parse_number(run.setting("eval_size")).value_or(0);
+  return static_cast<int>(own_size > 0 ? own_size : parse_number(run.setting("crop_size")).value_or(map_side));
+}
 
 /// By way of the size that the model saw, which may be the only one in the shards.
 Picture read_as_seen(const Split& images, std::int64_t index, int side) {
