@@ -1,9 +1,9 @@
 """Training and validation speed as ratios to PyTorch, measured in one run.
 
-The baseline is the reference's own code if --reference names a checkout, and otherwise its recipe in plain PyTorch,
-for resnet50-cam, deit_small-cam and deit_small-tscam. Each case is compared with the baseline in the same precision, and in the recipe's own, which is tf32
-on a GPU and fp32 on a CPU. On a CPU each side gets one thread and is timed by its CPU time; on a GPU, and in the
-`scaling` case, by the clock.
+The baseline is the reference's own code if --reference names a checkout. Otherwise it is plain PyTorch, which has
+resnet50-cam, deit_small-cam and deit_small-tscam. Each case is compared with the baseline in the same precision, and in
+the recipe's own, which is tf32 on a GPU and fp32 on a CPU. On a CPU each side gets one thread and is timed by its CPU
+time; on a GPU, and in the `scaling` case, by the clock.
 
 Cases are ARCHITECTURE-METHOD, the same with -tf32 or -bf16, `validation` (needs --reference and --sample), `scaling`
 (needs two idle cores or GPUs) and `data_wait`.
@@ -118,9 +118,8 @@ def main() -> None:
     if "validation" in cases and not (options.sample and options.reference):
         parser.error("the validation case needs --reference and --sample")
     benchmark = Benchmark(options)
-    print(
-        f"{'ms an image':<24}{'baseline':>10}{'ours':>10}{'speed':>10}{'over recipe':>13}{'baseline MB':>13}{'our MB':>9}"
-    )
+    ratios = f"{'speed':>10}{'over recipe':>13}"
+    print(f"{'ms an image':<24}{'baseline':>10}{'ours':>10}{ratios}{'baseline MB':>13}{'our MB':>9}")
     for case in cases:
         print(benchmark.report(case), flush=True)
 
