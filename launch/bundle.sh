@@ -37,6 +37,10 @@ build() {
   WSOL_BUILD_DIR=$WSOL_ROOT/build/bundle-$(sha256sum <<<"$python $torch_version" | cut -c 1-10)
   wsol_configure "${options[@]}"
   wsol_build programs training_bench
+  # The compiler also sees the environment's LibTorch, and would take from it a header that this PyTorch lacks.
+  local foreign
+  foreign=$(ninja -C "$WSOL_BUILD_DIR" -t deps | grep -E "${WSOL_PREFIX##*/}/(.*/)?include/(ATen|c10|torch)/" | sort -u) || true
+  [[ -z $foreign ]] || wsol_fail "PyTorch $torch_version is not supported, since it lacks these headers:"$'\n'"$foreign"
 }
 
 # add_libraries FILE: copies the environment's libraries that FILE needs, and those that they need in turn. PyTorch's

@@ -75,9 +75,7 @@ int lock_file(int descriptor) {
   // Release 0.1 holds flock.
   if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return errno;
   ::flock(descriptor, LOCK_UN);
-  struct flock whole_file {
-    .l_type = F_WRLCK, .l_whence = SEEK_SET
-  };
+  struct flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
   return ::fcntl(descriptor, F_OFD_SETLK, &whole_file) == 0 ? 0 : errno;
 }
 

@@ -6,7 +6,9 @@
 
 #include <cstdlib>
 #include <span>
-#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+
+#define WSOL_USES_NCCL
+#include "libtorch_versions.hpp"
 
 namespace wsol::cuda {
 
@@ -33,9 +35,13 @@ c10::intrusive_ptr<c10d::Backend> make_nccl_backend(const c10::intrusive_ptr<c10
   // On a failure, stop the collectives and leave the process alone, so that a sweep can go on to its next trial. The
   // next call then throws.
   ::setenv("TORCH_NCCL_ASYNC_ERROR_HANDLING", "2", /*replace=*/1);
-  auto options = c10d::ProcessGroupNCCL::Options::create();
+  static int backends_made = 0;  // Every rank of a group has made equally many, so they agree on the name.
+  auto options = libtorch::NcclBackend::Options::create();
   options->timeout = timeout;
-  return c10::make_intrusive<c10d::ProcessGroupNCCL>(store, rank, size, options);
+  options->group_name = std::to_string(backends_made++);
+  auto backend = c10::make_intrusive<libtorch::NcclBackend>(store, rank, size, options);
+  if (libtorch::nccl_connects_when_bound) backend->setBoundDeviceId(at::Device(at::kCUDA, c10::cuda::current_device()));
+  return backend;
 }
 
 }  // namespace wsol::cuda

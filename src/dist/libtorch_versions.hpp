@@ -11,7 +11,22 @@
 #define WSOL_LIBTORCH_IS_AT_LEAST(major, minor) \
   (TORCH_VERSION_MAJOR > (major) || (TORCH_VERSION_MAJOR == (major) && TORCH_VERSION_MINOR >= (minor)))
 
+// Only cuda.cpp is given NCCL's headers, and it defines WSOL_USES_NCCL. Release 2.16 has only a rewritten backend.
+#if defined(WSOL_USES_NCCL) && WSOL_LIBTORCH_IS_AT_LEAST(2, 16)
+#include <torch/csrc/distributed/c10d/nccl2/ProcessGroupNCCL.hpp>
+#elif defined(WSOL_USES_NCCL)
+#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+#endif
+
 namespace wsol::libtorch {
+
+#if defined(WSOL_USES_NCCL) && WSOL_LIBTORCH_IS_AT_LEAST(2, 16)
+using NcclBackend = c10d::nccl2::ProcessGroupNCCL;
+inline constexpr bool nccl_connects_when_bound = true;
+#elif defined(WSOL_USES_NCCL)
+using NcclBackend = c10d::ProcessGroupNCCL;
+inline constexpr bool nccl_connects_when_bound = false;  // It does on first use.
+#endif
 
 /// A Reducer with DistributedDataParallel's bucket sizes, whose gradients are views of its buckets.
 inline std::unique_ptr<c10d::Reducer> make_reducer(const std::vector<at::Tensor>& parameters,

@@ -10,7 +10,7 @@ namespace {
 
 struct InputField {
   const char* key;
-  RunInputs::Fingerprint RunInputs::*member;
+  RunInputs::Fingerprint RunInputs::* member;
   const char* description;
 };
 

@@ -111,9 +111,7 @@ Sources sources_after(const Edits& edits, bool has_masks) {
     if (edit.kind == Edit::Kind::swap_labels) {
       swap_labels(sources.lists);
     } else if (edit.kind == Edit::Kind::resave_lists) {
-      for (auto& [path, list] : sources.lists)
-        change_rows(
-            list, [](Row&) {}, "\r\n");
+      for (auto& [path, list] : sources.lists) change_rows(list, [](Row&) {}, "\r\n");
     } else {
       apply_to_split(edit, has_masks, sources);
     }
