@@ -12,6 +12,7 @@ namespace wsol {
 
 Status train_command(std::span<const std::string> arguments, const Communicator& world);
 Status evaluate_command(std::span<const std::string> arguments, const Communicator& world);
+Status predict_command(std::span<const std::string> arguments, const Communicator& world);
 Status sweep_command(std::span<const std::string> arguments, const Communicator& world);
 Status compare_command(std::span<const std::string> arguments, const Communicator& world);
 Status report_command(std::span<const std::string> arguments, const Communicator& world);

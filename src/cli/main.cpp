@@ -21,6 +21,7 @@ struct Command {
 constexpr std::array commands = {
     Command{"train", "Train, validate each epoch and test once (the default)", train_command},
     Command{"evaluate", "Score maps on val or test", evaluate_command},
+    Command{"predict", "A class and a box for each of your images, as COCO JSON", predict_command},
     Command{"sweep", "Search hyperparameters on val, and test the winner", sweep_command},
     Command{"compare", "The paired difference of two results, with its interval", compare_command},
     Command{"report", "A page of plots, images and tables for runs, results or a sweep", report_command},

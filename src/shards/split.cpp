@@ -17,6 +17,7 @@ const std::vector<std::string>& Split::class_names() const { return contents_->i
 const SplitOrigin& Split::origin() const { return contents_->origin; }
 std::string_view Split::id(std::int64_t image) const { return contents_->index.lists.ids[place(image)]; }
 int Split::label(std::int64_t image) const { return contents_->index.lists.labels[place(image)]; }
+ImageSize Split::image_size(std::int64_t image) const { return contents_->index.lists.sizes[place(image)]; }
 
 std::int64_t Split::place(std::int64_t image) const {
   if (image < 0 || image >= size()) throw Error("{} {} has no image {}", dataset(), name(), image);

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "wsol/core/image_size.hpp"
 #include "wsol/dist/communicator.hpp"
 #include "wsol/lists/truth_kind.hpp"
 #include "wsol/metrics/types.hpp"
@@ -40,6 +41,8 @@ class Split {
 
   std::string_view id(std::int64_t image) const;
   int label(std::int64_t image) const;
+  /// Of the image's file. Needs SplitRequest::side.
+  ImageSize image_size(std::int64_t image) const;
   /// The true boxes, scaled to `map_side`. Needs TruthKind::boxes.
   std::vector<Box> boxes(std::int64_t image) const;
   /// Needs TruthKind::masks.
