@@ -22,6 +22,7 @@ dependencies:
   - zlib=1.3
   - libhwy=1.4.0
   - pugixml=1.15
+  - cairo=1.18
   - gtest=1.17.0
   - gmock=1.17.0
   - gcc=14.3

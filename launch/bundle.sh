@@ -81,6 +81,8 @@ add_data() {
   cp -r "$WSOL_PREFIX"/share/{openmpi,prte,pmix} "$bundle/share"
   cp "$WSOL_PREFIX"/etc/{openmpi,prte,pmix}-mca-params.conf "$WSOL_PREFIX"/etc/prte{.conf,-default-hostfile} \
     "$WSOL_PREFIX/ssl/cacert.pem" "$bundle/etc"
+  install -D -m 644 -t "$shared/fonts" "$WSOL_PREFIX/fonts/DejaVuSans.ttf"
+  cp "$WSOL_ROOT/launch/bundle/fonts.conf" "$bundle/etc"
   cp -r "$WSOL_ROOT"/{docs,slurm,LICENSE,NOTICE,environment.yml,cmake/describe_torch.py} \
     "$WSOL_ROOT"/launch/{demo_steps,mpi_settings}.sh "$shared"
   cp "$WSOL_ROOT"/bench/training/*.py "$shared/bench"

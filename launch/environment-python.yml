@@ -12,3 +12,4 @@ dependencies:
   - pillow
   - munch
   - pytest
+  - tensorboard

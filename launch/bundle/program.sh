@@ -28,7 +28,7 @@ source "$root/share/wsol/mpi_settings.sh"
 # Ranks keep the settings that their mpirun chose.
 [[ $program == prted || -v PMIX_RANK ]] || wsol_set_up_mpi "$@"
 export PATH=$root/bin:$PATH OPAL_PREFIX=$root PRTE_PREFIX=$root PMIX_PREFIX=$root OMPI_PRTERUN=$root/libexec/prterun
-export SSL_CERT_FILE=${SSL_CERT_FILE:-$root/etc/cacert.pem}
+export SSL_CERT_FILE=${SSL_CERT_FILE:-$root/etc/cacert.pem} FONTCONFIG_FILE=$root/etc/fonts.conf
 # mpirun looks too, so that a mismatch is reported once, and not by every rank.
 [[ $program == @(wsol_data|prted) ]] || use_pytorch
 exec "$root/libexec/$program" "$@"

@@ -3,7 +3,7 @@
 #include "eval/result_json.hpp"
 #include "wsol/core/limits.hpp"
 #include "wsol/eval/outputs.hpp"
-#include "wsol/metrics/compare.hpp"
+#include "wsol/metrics/seeds.hpp"
 
 namespace wsol {
 
@@ -63,19 +63,28 @@ void bind_results(nb::module_& module) {
              [](const fs::path& path) { return parse_result_json(read_text(path, max_json_bytes), path).result; });
   module.def("restore_result", restore_result);
 
+  module.def("check_display_name",
+             [](const std::string& keyword, const std::string& text) { check_display_name(keyword, text); });
+
   module.def(
       "compare",
-      [](const Result& a, const Result& b, int resamples, std::uint64_t seed, int threads) {
-        return compare_results(a, b, {resamples, seed, threads});
+      [](const Repeats& a, const Repeats& b, int resamples, std::uint64_t seed, int threads) {
+        check_repeats("A", a);
+        check_repeats("B", b);
+        return compare_repeats(a, b, {resamples, seed, threads});
       },
       ReleasesGil());
-  nb::class_<Comparison>(module, "Comparison")
-      .def_ro("difference", &Comparison::difference)
-      .def_prop_ro("low", [](const Comparison& self) { return self.interval.low; })
-      .def_prop_ro("high", [](const Comparison& self) { return self.interval.high; })
-      .def_prop_ro("resamples", [](const Comparison& self) { return self.interval.resamples; })
-      .def_prop_ro("is_significant", &Comparison::is_significant);
-  module.def("format_comparison", format_comparison);
+  nb::class_<Interval>(module, "Interval")
+      .def_ro("low", &Interval::low)
+      .def_ro("high", &Interval::high)
+      .def_ro("resamples", &Interval::resamples);
+  nb::class_<SeedComparison>(module, "Comparison")
+      .def_prop_ro("difference", &SeedComparison::difference)
+      .def_ro("interval", &SeedComparison::interval)
+      .def_ro("over_images", &SeedComparison::over_images)
+      .def_prop_ro("is_significant", &SeedComparison::is_significant);
+  module.def("format_comparison",
+             nb::overload_cast<const Repeats&, const Repeats&, const SeedComparison&>(format_comparison));
 }
 
 }  // namespace python

@@ -1,15 +1,16 @@
-"""Runs every Python example of docs/python.md and README.md, in order, with a toy model on the drawn lists."""
+"""Runs the Python examples of the manual and the README, with a toy model on the drawn lists, and a walkthrough."""
 
 import importlib.util
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
-from support import CHECKOUT, DRAWN, IDS, LOGITS, need, result_of
+from support import CHECKOUT, DRAWN, IDS, LOGITS, need, result_of, run
 
 import wsol_dist
 
@@ -55,3 +56,16 @@ def test_the_readmes_example(names: dict[str, Any], capsys: pytest.CaptureFixtur
     for example in examples_of("README.md"):
         exec(example, names)
         assert f"{result_of('Boxes', normalize='minmax').localization:.2f}" in capsys.readouterr().out
+
+
+def test_the_walkthrough_prints_what_it_shows(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    need(shutil.which("wsol_dist"), "wsol_dist on PATH")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    page = CHECKOUT / "docs/walkthroughs/score-your-maps.md"
+    printed = run(str(CHECKOUT / "tests/walkthroughs/follow.sh"), page)
+    shown = re.findall(r"```text\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    assert len(shown) >= 3
+    for output in shown:
+        assert output in printed
+    assert Path("maps.pdf").read_bytes().startswith(b"%PDF")

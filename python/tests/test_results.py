@@ -67,6 +67,27 @@ def test_compare_is_paired_and_refuses_other_images() -> None:
         wsol_dist.compare(good, result_of("Boxes", image_ids=IDS[:4]))
 
 
+def test_seeds_are_compared_as_groups_and_share_a_named_row(folder: Path) -> None:
+    labels = {"name": "Sharp (ours)", "architecture": "Swin-T"}
+    seeds = [result_of("Boxes", np.roll(DRAWN, 9 * seed, axis=2), seed=seed, **labels) for seed in range(3)]
+    scores = [result.localization for result in seeds]
+    comparison = wsol_dist.compare(result_of("Boxes", DRAWN * 0), seeds)
+    assert comparison.difference == pytest.approx(np.mean(scores))
+    assert comparison.interval.low < comparison.interval_over_images.low
+    with pytest.raises(InputError, match="differ in normalize"):
+        wsol_dist.compare(seeds[0], [seeds[1], result_of("Boxes", normalize="max", **labels)])
+    with pytest.raises(InputError, match="the same maps"):
+        wsol_dist.compare(seeds[0], [seeds[1], seeds[1]])
+    with pytest.raises(InputError, match="name must be one line"):
+        result_of("Boxes", name="two\nlines")
+
+    for seed, result in enumerate(seeds):
+        result.save(f"{seed}.json")
+    run("wsol_dist", "report", "0.json", "1.json", "2.json", "--output", "table.md")
+    row = f"| Sharp (ours) | {np.mean(scores):.1f} ± {np.std(scores, ddof=1):.1f} (3 seeds)"
+    assert row in Path("table.md").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("dataset", ["Boxes", "Masks"])
 def test_the_program_gives_the_same_result_and_takes_ours(folder: Path, dataset: str) -> None:
     ranked = np.argsort(-LOGITS)

@@ -31,6 +31,7 @@ class Keywords(TypedDict, total=False):
     bootstrap_resamples: int
     seed: int
     workers: int
+    name: str
     architecture: str
     wsol_method: str
 
@@ -64,11 +65,14 @@ class Options:
     bootstrap_resamples: int = 1000
     seed: int = 0
     workers: int = 0
+    name: str = ""
     architecture: str = ""
     wsol_method: str = ""
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
+        _native.check_display_name("name", self.name)
+        _native.check_display_name("architecture", self.architecture)
         self.iou_threshold_list = _whole_numbers("iou_threshold_list", self.iou_threshold_list)
         self.mask_foreground = _whole_numbers("mask_foreground", self.mask_foreground)
         self.mask_ignore = _whole_numbers("mask_ignore", self.mask_ignore)

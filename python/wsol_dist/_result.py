@@ -1,6 +1,6 @@
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -95,10 +95,11 @@ def load(path: str | os.PathLike[str]) -> Result:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The second result's headline score minus the first's. It prints as a table."""
+    """The second side's mean headline score minus the first's. It prints as a table."""
 
     difference: float
     interval: Members
+    interval_over_images: Members
     is_significant: bool
     _table: str = field(repr=False)
 
@@ -106,16 +107,31 @@ class Comparison:
         return self._table
 
 
+ResultOrPath = Result | str | os.PathLike[str]
+
+
+def _natives_of(side: ResultOrPath | Sequence[ResultOrPath]) -> list[_native.Result]:
+    members = [side] if isinstance(side, (Result, str, os.PathLike)) else side
+    return [(one if isinstance(one, Result) else load(one))._native for one in members]
+
+
 def compare(
-    a: Result | str | os.PathLike[str],
-    b: Result | str | os.PathLike[str],
+    a: ResultOrPath | Sequence[ResultOrPath],
+    b: ResultOrPath | Sequence[ResultOrPath],
     *,
     bootstrap_resamples: int = 1000,
     seed: int = 0,
 ) -> Comparison:
-    """Scores both on the same resamples of the images, which gives the 95% interval of their difference."""
+    """Scores both on the same resamples of the images, which gives the 95% interval of their difference.
+
+    A side may be a list with a result for each training seed. `interval` then covers the spread over seeds too.
+    """
     check_seed(seed)
-    first, second = ((one if isinstance(one, Result) else load(one))._native for one in (a, b))
+    first, second = _natives_of(a), _natives_of(b)
     found = _native.compare(first, second, bootstrap_resamples, seed, available_cores())
-    interval = Members(low=found.low, high=found.high, resamples=found.resamples, seed=seed)
-    return Comparison(found.difference, interval, found.is_significant, _native.format_comparison(first, second, found))
+    interval, over_images = (
+        Members(low=one.low, high=one.high, resamples=one.resamples, seed=seed)
+        for one in (found.interval, found.over_images)
+    )
+    table = _native.format_comparison(first, second, found)
+    return Comparison(found.difference, interval, over_images, found.is_significant, table)

@@ -6,6 +6,7 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/dist/communicator.hpp"
+#include "wsol/report/report.hpp"
 
 /// The commands of wsol_dist. Each takes the words after its name, and answers --help itself.
 namespace wsol {
@@ -16,7 +17,12 @@ Status predict_command(std::span<const std::string> arguments, const Communicato
 Status sweep_command(std::span<const std::string> arguments, const Communicator& world);
 Status compare_command(std::span<const std::string> arguments, const Communicator& world);
 Status report_command(std::span<const std::string> arguments, const Communicator& world);
+Status figure_command(std::span<const std::string> arguments, const Communicator& world);
+Status status_command(std::span<const std::string> arguments, const Communicator& world);
 Status check_command(std::span<const std::string> arguments, const Communicator& world);
+
+/// The defaults, and all that needs LibTorch.
+ReportOptions report_options_with_models();
 
 /// The flags on the command line, over those in the file that --config names.
 Settings read_training_flags(const Flags& flags, std::span<const std::string> arguments);

@@ -4,8 +4,11 @@
 #include "wsol/eval/command.hpp"
 #include "wsol/fetch/hub.hpp"
 #include "wsol/methods/registry.hpp"
+#include "wsol/metrics/experiment.hpp"
 #include "wsol/train/config.hpp"
 #include "wsol/train/model_source.hpp"
+#include "wsol/train/provenance.hpp"
+#include "wsol/train/run_folder.hpp"
 
 namespace wsol {
 namespace {
@@ -18,13 +21,14 @@ struct ModelChoice {
   std::string device = "auto";
   ModelConfig network;
   Extraction extraction;
+  Settings training;  ///< What the result records of the checkpoint's run.
 
   void add_flags(Flags& flags) {
-    flags.add("checkpoint", &checkpoint, "A checkpoint, which states its own network");
-    flags.add("pretrained", &pretrained, "The pretrained network as it is, on ImageNet: a ResNet, ViT or DeiT");
-    flags.add("pretrained_path", &pretrained_path, "Its weights: a safetensors file or a Hugging Face repository")
+    flags.add("checkpoint", &checkpoint, "a checkpoint, or a run folder for the one that it tests");
+    flags.add("pretrained", &pretrained, "the pretrained network as it is, on ImageNet: a ResNet, ViT or DeiT");
+    flags.add("pretrained_path", &pretrained_path, "its weights: a safetensors file or a Hugging Face repository")
         .default_text("the backbone's own");
-    flags.add("device", &device, "Where the model runs").choices({"auto", "cpu", "cuda"});
+    flags.add("device", &device, "where the model runs").choices({"auto", "cpu", "cuda"});
     network.add_flags(flags);
     extraction.add_flags(flags);
   }
@@ -57,8 +61,12 @@ std::unique_ptr<MapSource> open_model(ModelChoice& model, const EvaluateCommand&
     options.extraction = model.extraction;
     return pretrained_source(model.network, model.pretrained_path, dataset, options, world);
   }
+  world.on_root([&] { model.checkpoint = checkpoint_of(model.checkpoint); });
+  model.checkpoint = world.broadcast(model.checkpoint.string());
   auto checkpoint = as_checkpoint(read_safetensors(model.checkpoint, world));
   adopt_network(checkpoint, given, model.network);
+  model.training = describe_training(checkpoint);
+  if (!given.contains("name") && !given.contains("extractor")) model.training["name"] = checkpoint.settings["name"];
   auto as_trained = checkpoint.settings;
   if (given.contains("extractor")) as_trained.erase("extractor_layer");
   options.extraction = model.extraction = extraction_from(overlay(given, as_trained));
@@ -75,22 +83,32 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
   ModelChoice model;
   Flags flags;
   command.add_flags(flags);
+  flags.section("In tables and figures");
+  std::string name;
+  flags.add("name", &name, "the method's name. Stored maps of one name, each with its own --seed, are averaged")
+      .default_text("--wsol_method, or the output's");
   auto without_model = flags;
+  flags.section("Model (with stored maps, --architecture only names their column, and may be any text)");
   model.add_flags(flags);
   flags.section("Job");
   double timeout = RunOptions().timeout;
-  flags.add("timeout", &timeout, "End the job if a rank is silent for this many seconds; 0 never").range(0, 1e7);
+  flags.add("timeout", &timeout, "end the job if a rank is silent for this many seconds; 0 never").range(0, 1e7);
   if (wants_help(arguments)) {
     log::info(
         "Usage: wsol_dist evaluate --dataset NAME --split val|test --output FILE.json\n"
-        "         (--scoremap_root PATH | --checkpoint FILE | --baseline center | --pretrained TRUE)\n\n"
+        "         (--scoremap_root PATH | --checkpoint FILE|RUN | --baseline center | --pretrained TRUE)\n\n"
         "  wsol_dist evaluate --dataset CUB --scoremap_root maps/ --output cub.json\n"
         "  mpirun -np 4 wsol_dist evaluate --dataset CUB --checkpoint train_log/run/best_checkpoint.safetensors\n{}",
         flags.help());
     return Status::success;
   }
   const auto given = expand_box_v2_metric(flags.parse(arguments));
-  flags.apply(given);
+  auto checked = given;
+  if (given.contains("scoremap_root") && given.contains("architecture")) {
+    check_display_name("--architecture", checked.extract("architecture").mapped());
+  }
+  flags.apply(checked);
+  check_display_name("--name", name);
   if (!given.contains("pretrained")) model.pretrained = !model.pretrained_path.empty();
   if (int{command.source.names_a_source()} + int{!model.checkpoint.empty()} + int{model.pretrained} != 1) {
     throw InputError("name one source of score maps: --scoremap_root, --checkpoint, --baseline center or --pretrained");
@@ -101,7 +119,8 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
                 world.with_timeout(timeout));
   } else {
     const auto source = open_model(model, command, given, world);
-    command.run(*source, model.extraction.side(model.network), flags.values(), world.with_timeout(timeout));
+    command.run(*source, model.extraction.side(model.network), overlay(model.training, flags.values()),
+                world.with_timeout(timeout));
   }
   return Status::success;
 }

@@ -23,8 +23,10 @@ constexpr std::array commands = {
     Command{"evaluate", "Score maps on val or test", evaluate_command},
     Command{"predict", "A class and a box for each of your images, as COCO JSON", predict_command},
     Command{"sweep", "Search hyperparameters on val, and test the winner", sweep_command},
-    Command{"compare", "The paired difference of two results, with its interval", compare_command},
+    Command{"status", "Where a run or a sweep stands, and how long it has left", status_command},
+    Command{"compare", "The difference of two methods, with its interval over images and seeds", compare_command},
     Command{"report", "A page of plots, images and tables for runs, results or a sweep", report_command},
+    Command{"figure", "A paper's figure: several methods' maps on the same images, or their curves", figure_command},
     Command{"check", "Test this build on these devices and ranks, and time it", check_command},
 };
 

@@ -5,12 +5,17 @@
 #include "wsol/core/log.hpp"
 #include "wsol/dist/job.hpp"
 #include "wsol/report/report.hpp"
+#include "wsol/train/config.hpp"
 #include "wsol/train/model_source.hpp"
 
 namespace wsol {
 
+ReportOptions report_options_with_models() {
+  return {.threads = cores_of_rank(), .reopen_model = reopen_model_source, .flag_defaults = TrainConfig().settings()};
+}
+
 Status report_command(std::span<const std::string> arguments, const Communicator& world) {
-  ReportOptions options{.threads = cores_of_rank(), .reopen_model = reopen_model_source};
+  auto options = report_options_with_models();
   Flags flags;
   options.add_flags(flags);
   if (wants_help(arguments)) {
@@ -18,7 +23,7 @@ Status report_command(std::span<const std::string> arguments, const Communicator
         "Usage: wsol_dist report RUN... [--flag value]...\n\n"
         "Writes one HTML file that needs no network. A RUN is a run folder, a result file or a sweep folder.\n\n"
         "  wsol_dist report train_log/first --save_overlays overlays/\n"
-        "  wsol_dist report train_log/*/ --output table.tex\n{}",
+        "  wsol_dist report train_log/*/ --columns iou30 iou50 iou70 top1 --scores absolute --output table.tex\n{}",
         flags.help());
     return Status::success;
   }

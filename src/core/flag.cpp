@@ -92,6 +92,7 @@ void Flag::assign(std::string_view text) const {
                      target->push_back(static_cast<int>(number(word, int_limit)));
                    }
                  },
+                 [&](std::vector<std::string>* target) { *target = split_words(text, ","); },
              },
              target_);
 }
@@ -101,6 +102,7 @@ std::string Flag::value() const {
                         [](bool* target) { return std::string(*target ? "TRUE" : "FALSE"); },
                         [](std::optional<double>* target) { return *target ? fmt::to_string(**target) : ""; },
                         [](std::vector<int>* target) { return fmt::format("{}", fmt::join(*target, " ")); },
+                        [](std::vector<std::string>* target) { return fmt::format("{}", fmt::join(*target, ",")); },
                         [](auto* target) { return fmt::format("{}", *target); },
                     },
                     target_);

@@ -28,11 +28,14 @@ const Flag& Flags::find(std::string_view name) const {
 }
 
 Settings Flags::parse(std::span<const std::string> arguments, std::vector<std::string>* positional) const {
+  const auto is_list_of_texts = [](const Flag& flag) {
+    return std::holds_alternative<std::vector<std::string>*>(flag.target_);
+  };
   po::options_description options;
   for (const auto& flag : flags_) {
     auto* value = po::value<std::vector<std::string>>();
     if (std::holds_alternative<bool*>(flag.target_)) value->implicit_value({}, "");
-    if (std::holds_alternative<std::vector<int>*>(flag.target_)) value->multitoken();
+    if (std::holds_alternative<std::vector<int>*>(flag.target_) || is_list_of_texts(flag)) value->multitoken();
     options.add_options()((flag.alias_.empty() ? flag.name_ : flag.name_ + "," + flag.alias_).c_str(), value);
   }
   // No short flags, so that "-1" is a value, and no abbreviations, which a later flag could make ambiguous.
@@ -48,10 +51,11 @@ Settings Flags::parse(std::span<const std::string> arguments, std::vector<std::s
   Settings settings;
   for (const auto& option : given) {
     if (option.position_key < 0) {
-      const auto& name = find(option.string_key).name_;
-      const auto text = option.value.empty() ? "TRUE" : fmt::format("{}", fmt::join(option.value, " "));
-      if (text.starts_with("--")) throw InputError("--{} needs a value, but is followed by {}", name, text);
-      settings[name] = text;
+      const auto& flag = find(option.string_key);
+      const auto* separator = is_list_of_texts(flag) ? "," : " ";
+      const auto text = option.value.empty() ? "TRUE" : fmt::format("{}", fmt::join(option.value, separator));
+      if (text.starts_with("--")) throw InputError("--{} needs a value, but is followed by {}", flag.name_, text);
+      settings[flag.name_] = text;
     } else if (positional != nullptr) {
       positional->push_back(option.value.front());
     } else {

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <mutex>
@@ -79,6 +80,15 @@ int lock_file(int descriptor) {
   return ::fcntl(descriptor, F_OFD_SETLK, &whole_file) == 0 ? 0 : errno;
 }
 
+bool is_locked(const std::filesystem::path& file) {
+  const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  struct flock whole_file{.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  const bool is_held = ::fcntl(descriptor, F_OFD_GETLK, &whole_file) == 0 && whole_file.l_type != F_UNLCK;
+  ::close(descriptor);
+  return is_held;
+}
+
 void clear_heartbeat(int descriptor) {
   if (::ftruncate(descriptor, 0) == 0) ::fdatasync(descriptor);
 }
@@ -114,6 +124,18 @@ void FolderLock::acquire(const std::filesystem::path& folder) const {
     log::warn("{} cannot be locked ({}); see that no other job starts on it at the same moment", folder,
               std::strerror(error));
   }
+}
+
+std::optional<std::string> FolderLock::holder_of(const std::filesystem::path& folder) {
+  const auto file = folder / file_name;
+  const auto holder = read_heartbeat(file);
+  if (holder.host.empty()) return std::nullopt;
+  std::error_code gone;
+  const auto silence = std::filesystem::file_time_type::clock::now() - std::filesystem::last_write_time(file, gone);
+  const bool has_died_here =
+      holder.host == host_name() && ::kill(static_cast<pid_t>(holder.process), 0) != 0 && errno == ESRCH;
+  if (gone || has_died_here || (silence > std::chrono::minutes(1) && !is_locked(file))) return std::nullopt;
+  return fmt::format("process {} on {}", holder.process, holder.host);
 }
 
 FolderLock::~FolderLock() {

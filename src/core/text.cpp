@@ -68,10 +68,14 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
 }
 
 std::string format_table(const std::vector<std::vector<std::string>>& rows) {
+  const auto letters_in = [](const std::string& text) {
+    const auto starts_a_letter = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
+    return static_cast<std::size_t>(std::ranges::count_if(text, starts_a_letter));
+  };
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], letters_in(row[i]));
   }
   std::string table;
   for (const auto& row : rows) {

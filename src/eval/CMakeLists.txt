@@ -1,6 +1,6 @@
 wsol_add_library(eval
   SOURCES command.cpp compare.cpp evaluate.cpp file_set.cpp hdf5_maps.cpp hdf5_outcomes.cpp hdf5_storage.cpp map_folder.cpp
-          map_saver.cpp npy.cpp options.cpp outputs.cpp predictions.cpp result_file.cpp result_json.cpp
+          map_saver.cpp npy.cpp options.cpp outputs.cpp overlay.cpp predictions.cpp result_file.cpp result_json.cpp
           saved_maps_record.cpp scoring_pass.cpp sources.cpp stored_maps.cpp threshold_origin.cpp
   PUBLIC wsol::data wsol::dist wsol::metrics
   PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json)

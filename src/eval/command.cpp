@@ -26,16 +26,16 @@ void check_outputs(const EvaluateCommand& command, const fs::path& saved_maps, c
 void EvaluateCommand::add_flags(Flags& flags) {
   flags.section("Data");
   data.add_flags(flags);
-  flags.add("split", &split, "The images to score").choices({"val", "test"});
+  flags.add("split", &split, "the images to score").choices({"val", "test"});
   flags
       .add("num_val_sample_per_class", &num_val_sample_per_class,
-           "Draw this many val images of each class; 0 takes all")
+           "draw this many val images of each class; 0 takes all")
       .range(0);
   flags.section("Metrics");
   eval.add_flags(flags);
-  flags.add("thresholds_from", &thresholds_from, "Also score at the thresholds that were best in this result of val");
-  flags.add("seed", &seed, "Of the bootstrap and the draw of val images").range(0);
-  flags.add("output", &output, "The JSON file of the result; per-image outcomes are written beside it");
+  flags.add("thresholds_from", &thresholds_from, "also score at the thresholds that were best in this result of val");
+  flags.add("seed", &seed, "of the bootstrap and the draw of val images").range(0);
+  flags.add("output", &output, "the JSON file of the result; per-image outcomes are written beside it");
   flags.section("Source of the maps");
   source.add_flags(flags);
 }

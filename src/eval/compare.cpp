@@ -22,4 +22,9 @@ Comparison compare(const Result& a, const Result& b, const BootstrapOptions& opt
   return compare_results(a, b, options, among(group));
 }
 
+SeedComparison compare_seeds(const Repeats& a, const Repeats& b, const BootstrapOptions& options,
+                             const Communicator& group) {
+  return compare_repeats(a, b, options, among(group));
+}
+
 }  // namespace wsol

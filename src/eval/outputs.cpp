@@ -11,7 +11,8 @@ namespace wsol {
 namespace {
 
 /// What a run or a sweep writes in its folder, now or later.
-constexpr std::array<std::string_view, 15> names_of_jobs{"config.ini",
+constexpr std::array<std::string_view, 16> names_of_jobs{"config.ini",
+                                                         "progress.json",
                                                          "metrics.jsonl",
                                                          "log.log",
                                                          "last_checkpoint.safetensors",

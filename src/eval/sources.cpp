@@ -22,12 +22,12 @@ class CenterBaseline : public MapSource {
 }  // namespace
 
 void SourceOptions::add_flags(Flags& flags) {
-  flags.add("scoremap_root", &scoremap_root, "A folder of <id>.npy or <id>.png maps, or one HDF5 file of all maps");
-  flags.add("baseline", &baseline, "Score a map that ignores the image").choices({"center"});
-  flags.add("normalize", &normalize, "Resize raw maps cubically and bring them into [0, 1]")
+  flags.add("scoremap_root", &scoremap_root, "a folder of <id>.npy or <id>.png maps, or one HDF5 file of all maps");
+  flags.add("baseline", &baseline, "score a map that ignores the image").choices({"center"});
+  flags.add("normalize", &normalize, "resize raw maps cubically and bring them into [0, 1]")
       .choices({normalization_names.begin(), normalization_names.end()});
-  flags.add("ivr_percentile", &ivr_percentile, "The share of each map that --normalize ivr sets to 0").range(0, 1);
-  flags.add("predictions", &predictions, "A CSV of id,label,label,... (likeliest first), for Top-1 and Top-5 Loc");
+  flags.add("ivr_percentile", &ivr_percentile, "the share of each map that --normalize ivr sets to 0").range(0, 1);
+  flags.add("predictions", &predictions, "a CSV of id,label,label,... (likeliest first), for Top-1 and Top-5 Loc");
 }
 
 std::unique_ptr<MapSource> open_map_source(const SourceOptions& options) {

@@ -6,11 +6,19 @@
 #include <cmath>
 #include <functional>
 
+#include "resampling.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/metrics/bootstrap.hpp"
 
 namespace wsol {
 namespace {
+
+std::string describe(const Rule& rule) {
+  const auto ious = rule.has_masks ? "" : fmt::format(" at IoU {}", fmt::join(rule.headline_ious(), " "));
+  return fmt::format("{}{}, interval {}", rule.name(), ious, rule.interval);
+}
+
+}  // namespace
 
 std::vector<double> resampled_scores(const Result& result, const BootstrapOptions& options,
                                      const ShareResamples& share) {
@@ -42,13 +50,6 @@ Interval central_interval(std::vector<double> values, const BootstrapOptions& op
   return {quantile(0.025), quantile(0.975), static_cast<int>(values.size()), options.seed};
 }
 
-std::string describe(const Rule& rule) {
-  const auto ious = rule.has_masks ? "" : fmt::format(" at IoU {}", fmt::join(rule.headline_ious(), " "));
-  return fmt::format("{}{}, interval {}", rule.name(), ious, rule.interval);
-}
-
-}  // namespace
-
 void BootstrapOptions::check() const {
   if (resamples < 1 || resamples > most_resamples) {
     throw InputError("--bootstrap_resamples is {}; expected 1 to {}", resamples, most_resamples);
@@ -63,8 +64,7 @@ Interval resample_interval(const Result& result, const BootstrapOptions& options
   return central_interval(resampled_scores(result, options, share), options);
 }
 
-Comparison compare_results(const Result& a, const Result& b, const BootstrapOptions& options,
-                           const ShareResamples& share) {
+void check_comparable(const Result& a, const Result& b) {
   if (a.fingerprint != b.fingerprint) {
     throw InputError(
         "A is of {} {} ({} images) and B of {} {} ({} images), whose lists differ; a paired comparison needs "
@@ -82,12 +82,16 @@ Comparison compare_results(const Result& a, const Result& b, const BootstrapOpti
     if (result->outcomes.empty()) {
       throw InputError(
           "{} lacks its per-image outcomes; keep the .outcomes.h5 file (from Python, .outcomes.bin) beside the result, "
-          "or evaluate "
-          "again",
+          "or evaluate again",
           result == &a ? "A" : "B");
     }
   }
   if (a.outcomes.size() != b.outcomes.size()) throw InputError("A and B have outcomes of different images");
+}
+
+Comparison compare_results(const Result& a, const Result& b, const BootstrapOptions& options,
+                           const ShareResamples& share) {
+  check_comparable(a, b);
   auto differences = resampled_scores(b, options, share);
   std::ranges::transform(differences, resampled_scores(a, options, share), differences.begin(), std::minus());
   return {b.localization - a.localization, central_interval(differences, options)};

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "wsol/core/text.hpp"
-#include "wsol/metrics/compare.hpp"
+#include "wsol/metrics/seeds.hpp"
 
 namespace wsol {
 namespace {
@@ -15,6 +15,43 @@ std::string figure(double percent) { return fmt::format("{:.2f}", percent); }
 std::string heading(const Result& result) {
   return fmt::format("{} {}, {} images ({}the official split)", result.dataset, result.split, result.images,
                      result.is_official ? "" : "not ");
+}
+
+/// The spread of a score, if every result has it.
+std::optional<Spread> spread_over(const Repeats& repeats, const auto& score_of) {
+  std::vector<double> values;
+  for (const auto* result : repeats) {
+    const std::optional<double> value = score_of(*result);
+    if (!value) return std::nullopt;
+    values.push_back(*value);
+  }
+  return spread_of(values);
+}
+
+/// The heading, and a row for each score that both sides have.
+std::string table_of_differences(const Repeats& a, const Repeats& b) {
+  std::vector<Row> rows = {{"Metric", "A", "B", "B - A"}};
+  const auto add_row = [&](const std::string& name, const auto& score_of) {
+    const auto first = spread_over(a, score_of);
+    const auto second = spread_over(b, score_of);
+    if (!first || !second) return;
+    rows.push_back(
+        {name, format_spread(*first), format_spread(*second), fmt::format("{:+.2f}", second->mean - first->mean)});
+  };
+  add_row(a.front()->metric, [](const Result& result) { return result.localization; });
+  for (const auto& score : a.front()->scores) {
+    add_row(score.name, [&](const Result& result) {
+      const auto* own = result.find_score(score.name);
+      return own == nullptr ? std::nullopt : std::optional(own->value);
+    });
+  }
+  add_row("Classification", [](const Result& result) { return result.classification; });
+  return fmt::format("{}\n{}", heading(*a.front()), format_table(rows));
+}
+
+std::string verdict(const Interval& interval, std::string_view chance) {
+  if (interval.low <= 0 && interval.high >= 0) return fmt::format("The choice of {} could explain this gap.", chance);
+  return fmt::format("{} is ahead by more than the choice of {} explains.", interval.low > 0 ? "B" : "A", chance);
 }
 
 }  // namespace
@@ -51,22 +88,26 @@ std::string format_result(const Result& result) {
 }
 
 std::string format_comparison(const Result& a, const Result& b, const Comparison& comparison) {
-  const auto row = [](const std::string& name, double first, double second) {
-    return Row{name, figure(first), figure(second), fmt::format("{:+.2f}", second - first)};
-  };
-  std::vector<Row> rows = {{"Metric", "A", "B", "B - A"}, row(a.metric, a.localization, b.localization)};
-  for (const auto& score : a.scores) {
-    if (const auto* other = b.find_score(score.name)) rows.push_back(row(score.name, score.value, other->value));
-  }
-  if (a.classification && b.classification) rows.push_back(row("Classification", *a.classification, *b.classification));
   const auto& interval = comparison.interval;
-  const auto verdict =
-      comparison.is_significant()
-          ? fmt::format("{} is ahead by more than the choice of images explains.", interval.low > 0 ? "B" : "A")
-          : "The choice of images could explain this gap.";
-  return fmt::format("{}\n{}\n95% interval of B - A in {}: {:+.2f} to {:+.2f} ({} paired resamples of the images)\n{}",
-                     heading(a), format_table(rows), a.metric, interval.low, interval.high, interval.resamples,
-                     verdict);
+  return fmt::format("{}\n95% interval of B - A in {}: {:+.2f} to {:+.2f} ({} paired resamples of the images)\n{}",
+                     table_of_differences({&a}, {&b}), a.metric, interval.low, interval.high, interval.resamples,
+                     verdict(interval, "images"));
+}
+
+std::string format_comparison(const Repeats& a, const Repeats& b, const SeedComparison& comparison) {
+  const auto& [first, second, over_images, interval] = comparison;
+  if (a.size() == 1 && b.size() == 1) return format_comparison(*a[0], *b[0], {comparison.difference(), interval});
+  auto text = fmt::format(
+      "{}\nMeans and sample deviations over seeds: {} of A and {} of B\n"
+      "95% interval of B - A in {}, over images alone: {:+.2f} to {:+.2f} ({} paired resamples)\n"
+      "95% interval over images and seeds: {:+.2f} to {:+.2f}\n{}",
+      table_of_differences(a, b), first.count, second.count, a.front()->metric, over_images.low, over_images.high,
+      over_images.resamples, interval.low, interval.high, verdict(interval, "images and seeds"));
+  if (a.size() == 1 || b.size() == 1) {
+    text += fmt::format("\nNote: {} has one run, so its spread over seeds is unknown and left out",
+                        a.size() == 1 ? "A" : "B");
+  }
+  return text;
 }
 
 }  // namespace wsol

@@ -82,7 +82,8 @@ class Reader {
     if constexpr (std::is_same_v<T, bool>) {
       value = take(1).front() != 0;
     } else if constexpr (Plain<T>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      const auto bytes = take(sizeof value);
+      std::memcpy(&value, bytes.data(), bytes.size());
     } else {
       std::uint32_t length = 0;
       get(length);

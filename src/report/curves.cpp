@@ -4,16 +4,17 @@
 #include <map>
 #include <span>
 
-#include "plot.hpp"
+#include "figures.hpp"
+#include "html.hpp"
 #include "sections.hpp"
 #include "wsol/metrics/masks.hpp"
 
 namespace wsol::report {
 namespace {
 
-using Figure = std::optional<double> EpochRecord::*;
+using EpochFigure = std::optional<double> EpochRecord::*;
 
-std::vector<Point> per_epoch(const History& history, const std::string& split, Figure figure) {
+std::vector<Point> per_epoch(const History& history, const std::string& split, EpochFigure figure) {
   std::vector<Point> points;
   for (const auto& record : history) {
     if (record.split == split && record.*figure) points.push_back({1.0 * record.epoch, *(record.*figure)});
@@ -66,7 +67,7 @@ std::string mask_plots(const Result& result) {
 }  // namespace
 
 std::string epoch_plots(const History& history) {
-  const auto scores = [&](const char* title, Figure figure) {
+  const auto scores = [&](const char* title, EpochFigure figure) {
     return draw_epochs(title, "%",
                        {{"test", palette[1], Mark::large_dots, per_epoch(history, "test", figure)},
                         {"val", palette[0], Mark::dotted_line, per_epoch(history, "val", figure)}});
@@ -86,7 +87,7 @@ std::string epoch_plots(const std::vector<Run>& runs) {
     // More runs than colours go on in further plots.
     for (std::size_t first = 0; first < members.size(); first += palette.size()) {
       const auto some = std::span(members).subspan(first, std::min(palette.size(), members.size() - first));
-      const auto curves = [&](const char* split, Figure figure) {
+      const auto curves = [&](const char* split, EpochFigure figure) {
         std::vector<Series> series;
         series.reserve(some.size());
         for (const auto* run : some) {
@@ -100,6 +101,24 @@ std::string epoch_plots(const std::vector<Run>& runs) {
     }
   }
   return plots;
+}
+
+std::string method_curves(const std::vector<Run>& runs, const ReportOptions& options) {
+  std::string plots;
+  for (const auto& group : comparable_runs(runs)) {
+    for (const auto& members : partition(group, [](const Run* run) { return run->setting("architecture"); })) {
+      const auto entries = make_entries(members, options.flag_defaults);
+      for (std::size_t first = 0; first < entries.size(); first += palette.size()) {
+        const auto some = std::span(entries).subspan(first, std::min(palette.size(), entries.size() - first));
+        for (auto plot : threshold_plots(std::vector(some.begin(), some.end()))) {
+          plot.title =
+              fmt::format("{} {}: {}", members[0]->result->dataset, members[0]->setting("architecture"), plot.title);
+          plots += draw(plot);
+        }
+      }
+    }
+  }
+  return html::grid(plots);
 }
 
 std::string threshold_plots(const Result& result) {

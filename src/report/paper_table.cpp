@@ -1,56 +1,20 @@
 #include "paper_table.hpp"
 
-#include <algorithm>
 #include <array>
+#include <set>
 
+#include "entries.hpp"
+#include "measures.hpp"
 #include "published.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/core/text.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/eval/sources.hpp"
 
 namespace wsol::report {
 namespace {
 
-using Runs = std::vector<const Run*>;
-
-struct Method {
-  std::string_view flag;
-  std::string_view name;
-};
-
-/// In the paper's order. Other methods stand at the empty entry, above the baselines.
-constexpr std::array<Method, 9> methods{{{"cam", "CAM"},
-                                         {"has", "HaS"},
-                                         {"acol", "ACoL"},
-                                         {"spg", "SPG"},
-                                         {"adl", "ADL"},
-                                         {"cutmix", "CutMix"},
-                                         {"", ""},
-                                         {"fsl", "Few-shot"},
-                                         {"center", "Centre"}}};
-constexpr std::array<std::string_view, 3> datasets{"ILSVRC", "CUB", "OpenImages"};
-constexpr std::array<std::string_view, 3> architectures{"vgg16", "inception_v3", "resnet50"};
-
-const Method* place_of(const Run& run) {
-  const auto* known = std::ranges::find(methods, run.method(), &Method::flag);
-  return known != methods.end() ? known : std::ranges::find(methods, "", &Method::flag);
-}
-
-std::string row_name(const Run& run) {
-  const std::string known(place_of(run)->name);
-  auto name = !known.empty() ? known : !run.method().empty() ? run.method() : run.name;
-  return run.extractor().empty() ? name : fmt::format("{} + {}", name, run.extractor());
-}
-
-/// The runs that have each key, in the order in which the keys first come.
-std::vector<Runs> partition(const Runs& runs, const auto& key_of) {
-  std::vector<Runs> parts;
-  for (const auto* run : runs) {
-    auto part = std::ranges::find(parts, key_of(run), [&](const Runs& other) { return key_of(other.front()); });
-    (part == parts.end() ? parts.emplace_back() : *part).push_back(run);
-  }
-  return parts;
-}
+constexpr std::array<std::string_view, 3> benchmark_architectures{"vgg16", "inception_v3", "resnet50"};
 
 Run score_centre(const Run& like, const ReportOptions& options) {
   auto alike = options_of_rule(like.result->rule);
@@ -61,9 +25,39 @@ Run score_centre(const Run& like, const ReportOptions& options) {
           .result = evaluate(reopen_split(like, 0, options), *open_map_source({.baseline = "center"}), alike, {})};
 }
 
+/// None unless every seed has it.
+std::optional<Spread> spread_of(const Entry& entry, const Measure& measure) {
+  std::vector<double> values;
+  for (const auto* result : entry.results()) {
+    const auto value = measure.of(*result);
+    if (!value) return std::nullopt;
+    values.push_back(*value);
+  }
+  return wsol::spread_of(values);
+}
+
+/// Those that print as the highest score does are best too. A lone method is not marked.
+void mark_best(const std::vector<PaperTable::Cell*>& rivals) {
+  if (rivals.size() < 2) return;
+  const auto* best = std::ranges::max(rivals, {}, [](const auto* cell) { return cell->score.mean; });
+  for (auto* cell : rivals) {
+    cell->is_best = fmt::format("{:.1f}", cell->score.mean) == fmt::format("{:.1f}", best->score.mean);
+  }
+}
+
 class Builder {
  public:
-  explicit Builder(const ReportOptions& options) : options_(options) {}
+  explicit Builder(const ReportOptions& options)
+      : options_(options),
+        bootstrap_{options.bootstrap_resamples, static_cast<std::uint64_t>(options.seed), options.threads},
+        table_{.reference = options.relative_to,
+               .shows_differences = options.scores == "differences",
+               .is_brief = options.brief} {
+    for (const auto& column : options.columns) {
+      for (const auto& word : split_words(column)) measures_.emplace_back(word);
+    }
+    if (measures_.empty()) throw InputError("--columns is empty; name at least one, such as score");
+  }
 
   void add_group(Runs runs) {
     const auto& first = *runs.front()->result;
@@ -76,25 +70,38 @@ class Builder {
     try {
       if (centre == nullptr) centre = &scored.emplace(score_centre(*runs.front(), options_));
     } catch (const Error& error) {
-      table_.notes.push_back(fmt::format("{} has no centre baseline: {}.", first.dataset, error.what()));
+      add_note(fmt::format("{} has no centre baseline: {}.", first.dataset, error.what()));
     }
     std::erase_if(runs, is_centre);
-    std::ranges::stable_sort(runs, {},
-                             [](auto* run) { return std::ranges::find(architectures, run->setting("architecture")); });
-    for (const auto& column : partition(runs, [](const Run* run) { return run->setting("architecture"); })) {
-      group.columns.push_back({column.front()->setting("architecture")});
-      const auto is_cam = [](const Run* run) { return run->method() == "cam" && run->extractor().empty(); };
-      const auto cam = std::ranges::find_if(column, is_cam);
-      for (const auto* run : column) add_cell(*run, cam == column.end() ? nullptr : *cam, group.columns.back());
+    const auto architecture_of = [](const Run* run) { return run->setting("architecture"); };
+    std::ranges::stable_sort(
+        runs, {}, [&](auto* run) { return std::ranges::find(benchmark_architectures, architecture_of(run)); });
+    auto by_architecture = partition(runs, architecture_of);
+    if (by_architecture.empty()) by_architecture.emplace_back();
+    for (auto& members : by_architecture) {
+      const auto architecture = members.empty() ? "" : architecture_of(members.front());
+      if (centre != nullptr) members.push_back(centre);
+      add_columns(architecture, make_entries(members, options_.flag_defaults), group);
     }
-    if (group.columns.empty()) group.columns.emplace_back();
-    for (auto& column : group.columns) {
-      if (centre != nullptr) add_cell(*centre, nullptr, column);
+    if (group.columns.empty()) {
+      add_note(fmt::format("{} {} is left out, since it has none of the --columns.", first.dataset, first.split));
+    } else {
+      table_.groups.push_back(std::move(group));
     }
-    table_.groups.push_back(std::move(group));
+    has_results_ = true;
   }
 
   PaperTable finish() {
+    for (const auto& measure : measures_) {
+      if (!has_results_ || measures_found_.contains(measure.word())) continue;
+      throw InputError(
+          "--columns has {}, which no result has. pxap, piou and mpxap need masks, and the others boxes; top1, "
+          "top5 and classification need predicted classes",
+          measure.word());
+    }
+    if (has_results_ && !has_reference_ && options_.relative_to != ReportOptions().relative_to) {
+      throw InputError("--relative_to is '{}', but no row has that name", options_.relative_to);
+    }
     std::ranges::stable_sort(rows_, {}, &Row::first);
     for (const auto& [place, name] : rows_) table_.rows.push_back(name);
     for (auto& group : table_.groups) {
@@ -107,63 +114,122 @@ class Builder {
   }
 
  private:
-  using Row = std::pair<const Method*, std::string>;
+  using Row = std::pair<std::ptrdiff_t, std::string>;
 
-  /// A further run of a method gets a further row: keeping only the better would be choosing on test.
-  void add_cell(const Run& run, const Run* cam, PaperTable::Column& column) {
-    const auto& result = *run.result;
-    auto name = row_name(run);
-    for (int repeat = 2; column.cells.contains(name); ++repeat) name = fmt::format("{} ({})", row_name(run), repeat);
-    if (name != row_name(run)) {
-      table_.notes.push_back(fmt::format("{} for {} {} is {}.", name, result.dataset, column.architecture, run.name));
+  void add_note(const std::string& note) {
+    if (std::ranges::count(table_.notes, note) == 0) table_.notes.push_back(note);
+  }
+
+  /// Every entry gets a row: keeping only a method's better settings would be choosing on test.
+  void add_columns(const std::string& architecture, const std::vector<Entry>& entries, PaperTable::Group& group) {
+    const auto named = std::ranges::find_if(entries, [&](const Entry& entry) {
+      return entry.method == options_.relative_to || entry.name == options_.relative_to;
+    });
+    const Entry* reference = named == entries.end() ? nullptr : &*named;
+    has_reference_ = has_reference_ || reference != nullptr;
+    resampled_.clear();
+    for (const auto& measure : measures_) {
+      PaperTable::Column column{architecture};
+      std::vector<PaperTable::Cell*> rivals;
+      for (const auto& entry : entries) {
+        const auto score = spread_of(entry, measure);
+        if (!score) continue;
+        column.measure = measure.title_for(*entry.first().result);
+        auto& cell = column.cells[entry.name] = make_cell(entry, *score, measure, architecture);
+        if (reference != nullptr && reference != &entry && !entry.is_baseline()) {
+          add_difference(entry, *reference, measure, architecture, cell);
+        }
+        if (!entry.is_baseline()) rivals.push_back(&cell);
+        add_row(entry, group.dataset, architecture);
+      }
+      mark_best(rivals);
+      if (column.cells.empty()) continue;
+      measures_found_.insert(measure.word());
+      group.columns.push_back(std::move(column));
     }
-    if (std::ranges::count(rows_, name, &Row::second) == 0) rows_.emplace_back(place_of(run), name);
-    for (const auto& note : result.notes) table_.notes.push_back(fmt::format("{}: {}", run.name, note));
+  }
 
-    auto& cell = column.cells[name];
-    cell = {run.name, result.localization, result.interval};
-    if (run.extractor().empty()) cell.published = published_score(result, column.architecture, run.method());
-    if (run.method() == "fsl" && cell.published) table_.has_published_few_shot = true;
-    if (cam == nullptr || cam == &run || run.method() == "fsl") return;
-    if (saw_other_images(result, *cam->result)) {
-      table_.notes.push_back(
-          fmt::format("{} is not compared with CAM, since the images changed between them.", run.name));
+  void add_row(const Entry& entry, const std::string& dataset, const std::string& architecture) {
+    if (std::ranges::count(rows_, entry.name, &Row::second) == 0) rows_.emplace_back(entry.place(), entry.name);
+    if (!entry.remark.empty())
+      add_note(fmt::format("{} for {} {} is {}.", entry.name, dataset, architecture, entry.remark));
+    std::set<std::string> said;  // A sweep gives all of a winner's seeds the same note.
+    for (const auto* run : entry.runs) {
+      for (const auto& note : run->result->notes) {
+        if (said.insert(note).second) add_note(fmt::format("{}: {}", run->name, note));
+      }
+    }
+  }
+
+  PaperTable::Cell make_cell(const Entry& entry, const Spread& score, const Measure& measure,
+                             const std::string& architecture) {
+    PaperTable::Cell cell{.score = score};
+    for (const auto* run : entry.runs) cell.runs.push_back(run->name);
+    const auto& result = *entry.first().result;
+    if (!measure.is_headline_of(result)) return cell;
+    if (entry.runs.size() == 1) {
+      cell.interval = result.interval;
+    } else if (const auto* resampled = resampled_scores_of(entry)) {
+      cell.interval = interval_over_images(*resampled, bootstrap_);
+    }
+    if (entry.is_as_in_paper()) cell.published = published_score(result, architecture, entry.first().method());
+    if (entry.first().method() == "fsl" && cell.published) table_.has_published_few_shot = true;
+    return cell;
+  }
+
+  void add_difference(const Entry& entry, const Entry& reference, const Measure& measure,
+                      const std::string& architecture, PaperTable::Cell& cell) {
+    const auto base = spread_of(reference, measure);
+    if (!base) return;
+    const auto& result = *entry.first().result;
+    for (const auto* own : entry.results()) {
+      if (std::ranges::none_of(reference.results(), [&](auto* other) { return saw_other_images(*own, *other); }))
+        continue;
+      add_note(fmt::format("{} is not compared with {}, since the images changed between them.", entry.first().name,
+                           reference.name));
       return;
     }
-    cell.difference = result.localization - cam->result->localization;
-    if (cell.published)
-      cell.published_difference = *cell.published - *published_score(result, column.architecture, "cam");
-    if (options_.bootstrap_resamples == 0) return;
-    if (result.outcomes.empty() || cam->result->outcomes.empty()) {
-      table_.notes.push_back(fmt::format("{} has no interval, for want of its or CAM's .outcomes.h5 file.", run.name));
-      return;
+    cell.difference = cell.score.mean - base->mean;
+    if (!measure.is_headline_of(result)) return;
+    const auto published = published_score(result, architecture, reference.first().method());
+    if (cell.published && published && reference.is_as_in_paper())
+      cell.published_difference = *cell.published - *published;
+    const auto* first = resampled_scores_of(reference);
+    const auto* second = resampled_scores_of(entry);
+    if (first == nullptr || second == nullptr) return;
+    const auto comparison = compare_resampled(*first, *second, bootstrap_);
+    cell.difference_interval = comparison.over_images;
+    cell.difference_interval_with_seeds = comparison.interval;
+  }
+
+  /// Null without resamples or outcomes.
+  const Resampled* resampled_scores_of(const Entry& entry) {
+    if (bootstrap_.resamples == 0) return nullptr;
+    for (const auto* run : entry.runs) {
+      if (!run->result->outcomes.empty()) continue;
+      add_note(fmt::format("{} lacks its .outcomes.h5 file, so some intervals are missing.", run->name));
+      return nullptr;
     }
-    const BootstrapOptions bootstrap{options_.bootstrap_resamples, static_cast<std::uint64_t>(options_.seed),
-                                     options_.threads};
-    cell.difference_interval = compare(*cam->result, result, bootstrap, {}).interval;
+    if (!resampled_.contains(&entry)) resampled_[&entry] = resample(entry.results(), bootstrap_);
+    return &resampled_.at(&entry);
   }
 
   const ReportOptions& options_;
+  BootstrapOptions bootstrap_;
   PaperTable table_;
+  std::vector<Measure> measures_;
+  std::set<std::string> measures_found_;
   std::vector<Row> rows_;
+  std::map<const Entry*, Resampled> resampled_;  ///< Of the present backbone's entries.
+  bool has_results_ = false;
+  bool has_reference_ = false;
 };
 
 }  // namespace
 
 PaperTable make_paper_table(const std::vector<Run>& runs, const ReportOptions& options) {
-  Runs scored;
-  for (const auto& run : runs) {
-    if (run.result) scored.push_back(&run);
-  }
-  std::ranges::stable_sort(scored, {},
-                           [](const Run* run) { return std::ranges::find(datasets, run->result->dataset); });
-  const auto what_was_scored = [](const Run* run) {
-    const auto& result = *run->result;
-    return std::tuple(result.dataset, result.split, result.fingerprint, result.metric, result.rule.interval,
-                      result.rule.has_masks ? std::vector<int>() : result.rule.headline_ious());
-  };
   Builder builder(options);
-  for (const auto& group : partition(scored, what_was_scored)) builder.add_group(group);
+  for (const auto& group : comparable_runs(runs)) builder.add_group(group);
   return builder.finish();
 }
 

@@ -6,24 +6,27 @@
 #include <vector>
 
 #include "run.hpp"
-#include "wsol/eval/compare.hpp"
+#include "wsol/metrics/seeds.hpp"
 
 namespace wsol::report {
 
-/// Methods by dataset and backbone.
+/// Methods by dataset, backbone and score.
 struct PaperTable {
   struct Cell {
-    std::string run;
-    double score = 0;
-    std::optional<Interval> interval;
+    std::vector<std::string> runs;
+    Spread score;                      ///< Over seeds.
+    std::optional<Interval> interval;  ///< Over images. Only a headline score has intervals.
     std::optional<double> published;
-    /// From the column's CAM. None for CAM itself, for the two baselines, and in a column without CAM.
+    /// From the column's reference. None for that itself, for the two baselines, and in a column without one.
     std::optional<double> difference;
-    std::optional<Interval> difference_interval;
+    std::optional<Interval> difference_interval;  ///< Over images.
+    std::optional<Interval> difference_interval_with_seeds;
     std::optional<double> published_difference;
+    bool is_best = false;
   };
   struct Column {
     std::string architecture;
+    std::string measure;
     std::map<std::string, Cell> cells;  ///< By row.
   };
   /// The results of the same images under the same rule. Only these are ever compared.
@@ -40,6 +43,10 @@ struct PaperTable {
   std::vector<Group> groups;
   std::vector<std::string> notes;
   bool has_published_few_shot = false;
+
+  std::string reference;  ///< The method that differences are from.
+  bool shows_differences = true;
+  bool is_brief = false;  ///< Whether a cell shows only its figure and its deviation.
 };
 
 /// Of the runs that have results. Scores the centre baseline where no run is that and the lists can be found.
@@ -50,7 +57,7 @@ std::string as_html(const PaperTable& table);
 std::string as_markdown(const PaperTable& table);
 /// A line for each cell, in full precision.
 std::string as_csv(const PaperTable& table);
-/// A tabular that needs booktabs, then the notes as comments, for a caption.
+/// A tabular for booktabs, which compiles alone too, and then the notes as comments, for a caption.
 std::string as_latex(const PaperTable& table);
 
 /// Whether one of those three wrote this text, in any release.

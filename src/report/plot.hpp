@@ -29,6 +29,7 @@ struct Series {
   std::string colour;
   Mark mark = Mark::line;
   std::vector<Point> points;
+  double dash = 0;  ///< The length of a line's strokes, or 0 for a solid one.
 };
 
 struct Axis {

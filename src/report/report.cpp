@@ -1,10 +1,9 @@
 #include "wsol/report/report.hpp"
 
-#include <set>
-
 #include "html.hpp"
 #include "paper_table.hpp"
 #include "sections.hpp"
+#include "subjects.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/limits.hpp"
@@ -18,51 +17,6 @@ using namespace report;
 
 const std::map<std::string, std::string (*)(const PaperTable&)> table_forms{
     {".md", as_markdown}, {".csv", as_csv}, {".tex", as_latex}};
-
-/// What the inputs hold. A sweep's runs are its winners.
-struct Subjects {
-  std::vector<std::string> names;  ///< Of the distinct inputs.
-  std::vector<Run> runs;
-  std::optional<SweepSummary> sweep;  ///< If it is the only input.
-  std::vector<std::string> notes;
-};
-
-void add_winners(const fs::path& folder, const SweepSummary& sweep, Subjects& subjects) {
-  const auto& name = subjects.names.back();
-  if (sweep.halving_factor > 0) {
-    subjects.notes.push_back(
-        fmt::format("The sweep {} used successive halving (factor {}), so it is not the benchmark's search.", name,
-                    sweep.halving_factor));
-  }
-  if (sweep.winners.empty()) subjects.notes.push_back(fmt::format("The sweep {} has no tested winner.", name));
-  for (const auto& winner : sweep.winners) {
-    if (fs::exists(folder / winner)) {
-      subjects.runs.push_back(read_run(folder / winner, name / winner));
-    } else {
-      subjects.notes.push_back(fmt::format("The winner's folder {} is missing.", folder / winner));
-    }
-  }
-}
-
-Subjects read_subjects(const std::vector<fs::path>& inputs) {
-  Subjects subjects;
-  std::set<fs::path> seen;
-  std::multiset<fs::path> file_names;
-  for (const auto& input : inputs) {
-    if (!fs::exists(input)) throw InputError("{} does not exist; name run folders, results or sweep folders", input);
-    if (seen.insert(fs::canonical(input)).second) file_names.insert(fs::canonical(input).filename());
-  }
-  for (const auto& input : inputs) {
-    const auto path = fs::canonical(input);
-    if (seen.erase(path) == 0) continue;
-    subjects.names.push_back(file_names.count(path.filename()) == 1 ? path.filename() : input);
-    auto sweep = read_sweep_summary(input);
-    if (sweep) add_winners(input, *sweep, subjects);
-    if (!sweep) subjects.runs.push_back(read_run(input, subjects.names.back()));
-    if (file_names.size() == 1) subjects.sweep = std::move(sweep);
-  }
-  return subjects;
-}
 
 PaperTable table_of(const Subjects& subjects, const ReportOptions& options) {
   auto table = make_paper_table(subjects.runs, options);
@@ -79,7 +33,8 @@ std::string page_of(const Subjects& subjects, const ReportOptions& options) {
     if (!table.rows.empty()) body += html::section("Methods by dataset and backbone", as_html(table));
   }
   if (sweep) body += html::section("Search", sweep_sections(*sweep));
-  if (runs.size() > 1) body += runs_sections(runs);
+  if (runs.size() > 1)
+    body += html::section("Scores against the threshold", method_curves(runs, options)) + runs_sections(runs);
   if (runs.size() == 1) {
     const auto sections = run_sections(runs[0], options);
     body +=
@@ -122,17 +77,28 @@ void check_outputs(const std::vector<fs::path>& inputs, const fs::path& output, 
 
 void ReportOptions::add_flags(Flags& flags) {
   flags.section("Report");
-  flags.add("output", &output, "The page (.html), or the paper's table alone (.md, .csv or .tex)")
+  flags.add("output", &output, "the page (.html), or the paper's table alone (.md, .csv or .tex)")
       .default_text("RUN/report.html; for several, report.html");
-  flags.add("examples", &examples, "How many best, worst and random images to show; 0 reads no images").range(0, 200);
-  flags.add("save_overlays", &save_overlays, "A folder in which to save those images as PNG files");
-  flags.add("bootstrap_resamples", &bootstrap_resamples, "For the intervals of differences from CAM").range(0, 1e6);
-  flags.add("seed", &seed, "Of the random images and the resamples").range(0);
+  flags.add("examples", &examples, "how many best, worst and random images to show; 0 reads no images").range(0, 200);
+  flags.add("save_overlays", &save_overlays, "a folder in which to save those images as PNG files");
+  flags.add("seed", &seed, "of the random images and the resamples").range(0);
+  flags.section("Table of methods");
+  flags.add("columns", &columns,
+            "some of score (MaxBoxAccV2 or PxAP), iou30, iou50, iou70, gt_known, top1, top5, classification, pxap, "
+            "piou, mpxap");
+  flags.add("scores", &scores, "how methods are shown").choices({"differences", "absolute"});
+  flags.add("relative_to", &relative_to, "the row that differences are from");
+  flags.add("brief", &brief, "leave out intervals, counts of seeds and published figures");
+  flags.add("bootstrap_resamples", &bootstrap_resamples, "for the intervals of means and differences").range(0, 1e6);
+  add_root_flags(flags);
+}
+
+void ReportOptions::add_root_flags(Flags& flags) {
   flags.section("Data that has moved since the run");
-  flags.add("data_root", &data_root, "Holds the images").default_text("the run's");
-  flags.add("metadata_root", &metadata_root, "Holds the lists").default_text("the run's");
-  flags.add("mask_root", &mask_root, "Holds the masks").default_text("the run's");
-  flags.add("shard_root", &shard_root, "Holds the shards").default_text("the run's");
+  flags.add("data_root", &data_root, "holds the images").default_text("the run's");
+  flags.add("metadata_root", &metadata_root, "holds the lists").default_text("the run's");
+  flags.add("mask_root", &mask_root, "holds the masks").default_text("the run's");
+  flags.add("shard_root", &shard_root, "holds the shards").default_text("the run's");
 }
 
 fs::path write_report(const std::vector<fs::path>& inputs, const ReportOptions& options) {

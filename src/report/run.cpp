@@ -1,11 +1,10 @@
 #include "run.hpp"
 
-#include <fstream>
-
 #include "wsol/core/error.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/train/run_folder.hpp"
+#include "wsol/train/run_progress.hpp"
 
 namespace wsol::report {
 namespace {
@@ -29,15 +28,6 @@ DataOptions data_options(const Run& run, const ReportOptions& options) {
   if (std::error_code unreadable; fs::is_directory(shards.parent_path(), unreadable)) data.shard_root = shards;
   choose(data.shard_root, options.shard_root, "shard_root");
   return data;
-}
-
-/// Only the end is read, since a log has no limit.
-std::string last_line_of(const fs::path& log) {
-  constexpr std::uintmax_t longest = 16384;
-  std::string end(std::min(fs::file_size(log), longest), '\0');
-  std::ifstream(log, std::ios::binary).seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
-  const auto lines = split_words(end, "\n");
-  return lines.empty() ? "" : lines.back();
 }
 
 }  // namespace
@@ -75,7 +65,7 @@ Run read_run(const fs::path& path, std::string name) {
     throw InputError("{} is not a run or a sweep: it has no {}, {} or trials.json; for the runs inside it, name {}",
                      path, run_files::config, run_files::result, path / "*/");
   }
-  if (fs::is_regular_file(path / run_files::log)) run.last_log_line = last_line_of(path / run_files::log);
+  run.last_log_line = last_log_line(path);
   return run;
 }
 

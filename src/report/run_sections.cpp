@@ -5,6 +5,7 @@
 #include "html.hpp"
 #include "published.hpp"
 #include "sections.hpp"
+#include "wsol/metrics/experiment.hpp"
 
 namespace wsol::report {
 namespace {
@@ -23,12 +24,12 @@ std::string summary(const Run& run) {
   }
   if (result.classification) figures.push_back({"Classification", figure(result.classification), "top-1"});
   const auto paper = published_score(result, run.setting("architecture"), run.method());
-  if (paper && run.extractor().empty()) {
+  if (paper && run.extractor().empty() && run.setting("name").empty()) {
     figures.push_back({"Published", fmt::format("{:.1f}", *paper), "Choe et al., 2020"});
   }
   auto text = fmt::format("{} {}, {} images ({}the official split)", result.dataset, result.split, result.images,
                           result.is_official ? "" : "not ");
-  for (const auto& part : {run.setting("architecture"), run.method(), run.extractor()})
+  for (const auto& part : {run.setting("name"), run.setting("architecture"), run.method(), run.extractor()})
     text += part.empty() ? "" : " · " + part;
   auto body = html::paragraph(text) + html::headlines(figures);
   for (const auto& note : result.notes) body += html::notice(note);
@@ -87,17 +88,19 @@ std::string run_sections(const Run& run, const ReportOptions& options) {
 }
 
 std::string runs_sections(const std::vector<Run>& runs) {
-  std::vector<Row> rows{{"Run", "Dataset", "Backbone", "Method", "Metric", "Score", "Classification"}};
+  std::vector<Row> rows{{"Run", "Dataset", "Backbone", "Method", "Seed", "Metric", "Score", "Classification"}};
   std::string notices;
   for (const auto& run : runs) {
     const auto& result = run.result;
     if (!result) notices += why_unfinished(run);
-    const auto method = run.method() + (run.extractor().empty() ? "" : " + " + run.extractor());
+    auto method = run.setting("name");
+    if (method.empty()) method = run.method() + (run.extractor().empty() ? "" : " + " + run.extractor());
+    const auto seed = result ? training_seed(*result).value_or("") : run.setting("seed");
     rows.push_back({run.name, result ? result->dataset + " " + result->split : run.setting("dataset_name"),
-                    run.setting("architecture"), method, result ? metric_name(*result) : "",
+                    run.setting("architecture"), method, seed, result ? metric_name(*result) : "",
                     result ? figure(result->localization) : "", result ? figure(result->classification) : ""});
   }
-  return html::section("Runs", notices + html::table("runs", rows, 5)) +
+  return html::section("Runs", notices + html::table("runs", rows, 6)) +
          html::section("Training", html::grid(epoch_plots(runs)));
 }
 

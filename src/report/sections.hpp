@@ -30,6 +30,9 @@ std::string epoch_plots(const std::vector<Run>& runs);
 /// Plots of accuracy against threshold, or of precision, recall and pixel IoU.
 std::string threshold_plots(const Result& result);
 
+/// For each split and backbone, plots with a curve against the threshold for each method.
+std::string method_curves(const std::vector<Run>& runs, const ReportOptions& options);
+
 /// With two decimals, or nothing.
 std::string figure(std::optional<double> percent);
 

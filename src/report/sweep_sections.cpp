@@ -8,6 +8,7 @@
 #include "plot.hpp"
 #include "sections.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/metrics/seeds.hpp"
 
 namespace wsol::report {
 namespace {
@@ -82,7 +83,7 @@ std::string trials_table(Trials trials) {
     return std::tuple(trial->is_winner, trial->state() == TrialStatus::finished, trial->localization);
   });
   const auto varied = values_of(trials);
-  std::vector<Row> rows{{"Trial", "Contest", "Status", "Epochs", "Val localization", "Loss"}};
+  std::vector<Row> rows{{"Trial", "Dataset, backbone, method", "Status", "Epochs", "Val localization", "Loss"}};
   for (const auto& [name, values] : varied) rows[0].push_back(name);
   for (const auto* trial : trials) {
     auto status =
@@ -123,15 +124,19 @@ std::string sweep_sections(const SweepSummary& sweep) {
     if (count(all, status) > 0) figures.push_back({name, std::to_string(count(all, status)), "not in that share"});
   }
 
-  std::vector<Row> rows{{"Contest", "Trials", "Ended", "Did not converge, %", "Winner", "Its val localization"}};
+  std::vector<Row> rows{
+      {"Dataset, backbone, method", "Trials", "Ended", "Did not converge, %", "Winner", "Its val localization"}};
   std::string plots;
   for (const auto& [contest, trials] : contests) {
     const Convergence own(trials);
     rows.push_back({contest, std::to_string(trials.size()), std::to_string(own.ended), own.percent(), "", ""});
-    if (const auto winner = std::ranges::find_if(trials, &TrialSummary::is_winner); winner != trials.end()) {
-      rows.back()[4] = std::to_string((*winner)->index);
-      rows.back()[5] = figure((*winner)->localization);
+    std::vector<double> scores;  // Of the winner's seeds.
+    for (const auto* trial : trials) {
+      if (!trial->is_winner || !trial->localization) continue;
+      rows.back()[4] += (scores.empty() ? "" : ", ") + std::to_string(trial->index);
+      scores.push_back(*trial->localization);
     }
+    if (!scores.empty()) rows.back()[5] = figure(spread_of(scores).mean);
     std::string own_plots;
     for (const auto& [name, values] : values_of(trials)) {
       if (values.size() > 1) own_plots += plot_against(name, values, trials);

@@ -13,7 +13,8 @@
 namespace wsol {
 namespace {
 
-constexpr int format_version = 1;
+/// In version 1, each seed of a grid drew random values of its own.
+constexpr int format_version = 2;
 constexpr std::int64_t most_trials = 10'000'000;
 
 }  // namespace
@@ -22,8 +23,9 @@ void SweepOptions::add_flags(Flags& flags) {
   flags.section("Search");
   flags.add("space", &space, "a file of what to vary, or a built-in one: protocol, paper");
   flags.add("trials", &trials, "random trials for each point of the grid").range(1, most_trials).default_text("30");
-  flags.add("ranks_per_trial", &ranks_per_trial, "the ranks are split into groups of this many").range(1);
+  flags.add("ranks_per_trial", &ranks_per_trial, "the ranks that train one trial together").range(1);
   flags.add("halving_factor", &halving_factor, "successive halving keeps one trial in this many; 0 is off").range(0);
+  flags.add("repeats", &repeats, "train and test each winner with this many seeds").range(1, 1000);
   flags.add("dry_run", &dry_run, "list the trials and stop");
   flags.add("array_index", &array_index, "this task's number in a job array, from 0").range(0);
   flags.add("array_size", &array_size, "the tasks in the job array, which run trials and test nothing").range(0);
@@ -43,36 +45,44 @@ SweepPlan::SweepPlan(const SweepOptions& options, const Settings& fixed) : fixed
   const auto count = space.grid_size() * (options.trials > 0 ? options.trials : space.has_random_values() ? 30 : 1);
   if (count > most_trials) throw InputError("{} trials are more than the limit of {}", count, most_trials);
 
-  std::map<Settings, std::int64_t> first_with_inputs;
-  bool batch_follows_ranks = false;
-  for (std::int64_t index = 0; index < count; ++index) {
-    Trial trial{index, space.draw(base.seed, index)};
-    try {
-      const auto config = config_of(trial, "unused");
-      trial.contest =
-          fmt::format("{}_{}_{}", config.data.dataset_name, config.model.architecture, config.model.wsol_method);
-      trial.epochs = config.epochs;
-      trial.first_with_its_inputs = first_with_inputs.try_emplace(input_settings(config), index).first->second;
-      batch_follows_ranks = batch_follows_ranks || config.batch_size_per_rank > 0;
-    } catch (const InputError& error) {
-      throw InputError("trial {}: {}", index, error.what());
-    }
-    trials_.push_back(std::move(trial));
-  }
+  add_trials(count, [&](std::int64_t index) { return space.draw_with_repeats(base.seed, index); });
   const auto is_like_first = [&](const Trial& trial) { return trial.contest == trials_.front().contest; };
   if (base.run.experiment_name.empty()) {
     base.run.experiment_name =
         std::ranges::all_of(trials_, is_like_first) ? trials_.front().contest + "_sweep" : "sweep";
   }
   folder_ = fs::absolute(base.run.folder());
+  const auto record = folder_ / "sweep.ini";
+  if (trials_.front().varied.contains("seed") && fs::exists(record) && read_settings(record)["format_version"] == "1") {
+    trials_.clear();
+    add_trials(count, [&](std::int64_t index) { return space.draw(base.seed, index); });
+  }
 
   definition_ = {{"halving_factor", fmt::to_string(options.halving_factor)}, {"seed", fmt::to_string(base.seed)}};
-  if (batch_follows_ranks) definition_["ranks_per_trial"] = fmt::to_string(options.ranks_per_trial);
+  if (batch_follows_ranks_) definition_["ranks_per_trial"] = fmt::to_string(options.ranks_per_trial);
   if (fixed.contains("dataset_name")) base.data.dataset_name = canonical_dataset_name(base.data);
   for (const auto& [name, value] : flags.values()) {
     if (fixed.contains(name) && is_hyperparameter(name)) definition_[name] = value;
   }
   for (const auto& [name, line] : space.lines()) definition_["space/" + name] = line;
+}
+
+void SweepPlan::add_trials(std::int64_t count, const std::function<Settings(std::int64_t)>& draw) {
+  std::map<Settings, std::int64_t> first_with_inputs;
+  for (std::int64_t index = 0; index < count; ++index) {
+    Trial trial{index, draw(index)};
+    try {
+      const auto config = config_of(trial, "unused");
+      trial.contest =
+          fmt::format("{}_{}_{}", config.data.dataset_name, config.model.architecture, config.model.wsol_method);
+      trial.epochs = config.epochs;
+      trial.first_with_its_inputs = first_with_inputs.try_emplace(input_settings(config), index).first->second;
+      batch_follows_ranks_ = batch_follows_ranks_ || config.batch_size_per_rank > 0;
+    } catch (const InputError& error) {
+      throw InputError("trial {}: {}", index, error.what());
+    }
+    trials_.push_back(std::move(trial));
+  }
 }
 
 TrainConfig SweepPlan::config_of(const Trial& trial, const fs::path& run_folder) const {

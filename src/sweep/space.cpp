@@ -127,6 +127,20 @@ Settings SearchSpace::draw(std::uint64_t seed, std::int64_t index) const {
   return varied;
 }
 
+Settings SearchSpace::draw_with_repeats(std::uint64_t seed, std::int64_t index) const {
+  std::int64_t stride = 1;
+  for (const auto& dimension : dimensions_) {
+    if (dimension.distribution != Distribution::grid) continue;
+    const auto count = std::ssize(dimension.operands);
+    if (dimension.flag == "seed") {
+      const auto place = index / stride % count;
+      return overlay({{"seed", dimension.operands[place]}}, draw(seed, index - (place * stride)));
+    }
+    stride *= count;
+  }
+  return draw(seed, index);
+}
+
 std::string SearchSpace::draw_random(const Dimension& dimension, double uniform, const Settings& known) const {
   const auto distribution = dimension.distribution;
   const auto& operands = dimension.operands;

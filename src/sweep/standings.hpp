@@ -2,18 +2,23 @@
 
 #include "trial_record.hpp"
 #include "wsol/sweep/summary.hpp"
+#include "wsol/sweep/sweep_progress.hpp"
 
 namespace wsol {
 
 struct Standings {
-  struct Task {
-    std::int64_t trial;
-    int last_epoch;
+  using Task = SweepProgress::Goal;
+  /// The settings with the best mean val score after the last epoch. The lower index wins a tie.
+  struct Winner {
+    std::vector<std::int64_t> trials;  ///< One for each seed, those that failed included.
+    std::int64_t candidates;           ///< How many settings it was chosen from.
   };
+
   /// The training to do next: all that is left, or with halving, what each contest's first unfinished round lacks.
   std::vector<Task> tasks;
-  /// A contest with no task left has a winner: the best on val after its last epoch, the lower index on a tie.
   std::vector<TrialSummary> trials;
+  /// One for each contest that has no task left and a trial that finished.
+  std::vector<Winner> winners;
 };
 
 /// A pure function of the records, so it does not matter in which order, or by whom, trials were run.

@@ -20,12 +20,6 @@
 namespace wsol {
 namespace {
 
-std::string as_flags(const Settings& settings) {
-  std::string text;
-  for (const auto& [name, value] : settings) text += fmt::format("--{} {} ", name, value);
-  return std::string(trim(text));
-}
-
 /// A sweep in progress. Every member function is collective over the world.
 class Sweep {
  public:
@@ -67,39 +61,81 @@ class Sweep {
     return is_done;
   }
 
-  /// Returns false if a signal stopped it.
-  bool test_winners(SweepSummary& summary) {
-    std::vector<const Trial*> winners;
-    for (const auto& trial : summary.trials) {
-      if (trial.is_winner) winners.push_back(&plan_.trials()[trial.index]);
-    }
-    if (winners.empty()) throw Error("no trial finished; see {}", plan_.folder() / "trials.csv");
-    std::string reports;
-    const bool is_done = for_each(std::ssize(winners), [&](std::int64_t index) {
-      const auto& trial = *winners[index];
-      auto result = team_.test(trial);
-      ranks_.on_root([&] {
-        // A result with this setting has been here before, perhaps among fewer trials, and its last note says so.
-        if (result.settings.contains("halving_factor") && !result.notes.empty()) result.notes.pop_back();
-        result.notes.push_back(fmt::format("Trial {} was the best on val of {} trials{}.", trial.index,
-                                           std::ranges::count(plan_.trials(), trial.contest, &Trial::contest),
-                                           options_.halving_factor > 0 ? ", with successive halving" : ""));
-        result.settings["halving_factor"] = fmt::to_string(options_.halving_factor);
-        write_result(plan_.folder() / SweepPlan::winner_folder(trial) / run_files::result, result);
-        if (winners.size() == 1) write_result(plan_.folder() / run_files::result, result);
-        reports +=
-            fmt::format("\nWinner of {}: {}\n{}\n", trial.contest, as_flags(trial.varied), format_result(result));
-      });
+  /// Records, for `wsol_dist status`, the round that the whole sweep is in.
+  void announce(const std::vector<Standings::Task>& tasks) const {
+    const auto ends_trial = [&](const auto& task) { return task.last_epoch == plan_.trials()[task.trial].epochs; };
+    world_.on_root([&] {
+      write_sweep_progress(plan_.folder(), {std::ssize(plan_.trials()), tasks, std::ranges::all_of(tasks, ends_trial)});
     });
-    for (const auto& report : world_.all_gather(reports)) {
-      if (!report.empty()) log::info("{}", report);
+  }
+
+  /// The folders of the runs that were tested, or nothing if a signal stopped it.
+  std::optional<std::vector<fs::path>> test_winners(const Standings& standings) {
+    if (standings.winners.empty()) throw Error("no trial finished; see {}", plan_.folder() / "trials.csv");
+    const auto runs = plan_winner_runs(plan_, standings, options_.repeats);
+    catch_stop_signals({SIGTERM});
+    std::map<std::size_t, Result> own_results;  // By run, on each team's root.
+    std::vector<double> scores(runs.size());
+    std::vector<std::int64_t> was_tested(runs.size());
+    const bool is_done = for_each(std::ssize(runs), [&](std::int64_t run) {
+      auto result = team_.test(runs[run]);
+      if (!result || !ranks_.is_root()) return;
+      scores[run] = result->localization;
+      was_tested[run] = 1;
+      own_results[run] = *std::move(result);
+    });
+    if (!is_done) return std::nullopt;
+    world_.all_reduce(scores);
+    world_.all_reduce(was_tested);
+
+    std::vector<fs::path> folders;
+    for (std::size_t winner = 0; winner < standings.winners.size(); ++winner) {
+      std::vector<std::size_t> tested;
+      std::vector<double> its_scores;
+      for (std::size_t run = 0; run < runs.size(); ++run) {
+        if (runs[run].winner != winner || was_tested[run] == 0) continue;
+        tested.push_back(run);
+        its_scores.push_back(scores[run]);
+        folders.push_back(runs[run].folder);
+      }
+      const auto& chosen = standings.winners[winner];
+      if (tested.empty()) {
+        throw Error("the winner, trial {}, diverged when it was trained on the full set", chosen.trials.front());
+      }
+      const auto seeds = std::max<std::size_t>(chosen.trials.size(), options_.repeats);
+      const auto note = winner_note(chosen, options_, its_scores, seeds);
+      for (const auto run : tested) {
+        const auto own = own_results.find(run);
+        publish(runs[run], own == own_results.end() ? nullptr : &own->second, note, run == tested.front(),
+                standings.winners.size() == 1);
+      }
     }
-    if (!is_done) return false;
-    for (const auto* trial : winners) summary.winners.push_back(SweepPlan::winner_folder(*trial));
-    return true;
+    return folders;
   }
 
  private:
+  /// Adds `note` to a winner's result, which one rank has. A winner's first seed is also printed, and is the sweep's
+  /// own result if there is no other winner.
+  void publish(const WinnerRun& run, Result* result, const std::string& note, bool is_first_seed,
+               bool is_only_winner) const {
+    std::string report;
+    world_.together([&] {
+      if (result == nullptr) return;
+      // A result with this setting has been here before, perhaps among fewer trials, and its last note says so.
+      if (result->settings.contains("halving_factor") && !result->notes.empty()) result->notes.pop_back();
+      result->notes.push_back(note);
+      result->settings["halving_factor"] = fmt::to_string(options_.halving_factor);
+      write_result(plan_.folder() / run.folder / run_files::result, *result);
+      if (!is_first_seed) return;
+      if (is_only_winner) write_result(plan_.folder() / run_files::result, *result);
+      report = fmt::format("\nWinner of {}: {}\n{}\n", run.trial.contest, as_flags(run.trial.varied),
+                           format_result(*result));
+    });
+    for (const auto& text : world_.all_gather(report)) {
+      if (!text.empty()) log::info("{}", text);
+    }
+  }
+
   /// Opens the trial's data, and so packs it, unless an earlier trial has the same.
   const RunInputs& todays_inputs(const Trial& trial) {
     const auto [entry, is_new] = inputs_.try_emplace(trial.first_with_its_inputs);
@@ -158,8 +194,10 @@ void check(const SweepOptions& options, const Communicator& world) {
 bool run_whole(Sweep& sweep, const SweepOptions& options, const SweepPlan& plan, const Communicator& world) {
   bool goes_on = true;
   auto standings = sweep.standings();
-  for (; goes_on && !standings.tasks.empty(); standings = sweep.standings())
+  for (; goes_on && !standings.tasks.empty(); standings = sweep.standings()) {
+    sweep.announce(standings.tasks);
     goes_on = sweep.run_trials(standings.tasks);
+  }
 
   SweepSummary summary{standings.trials, {}, options.halving_factor};
   // The sweep's own result is the present winner's or absent, never that of one which more trials have beaten.
@@ -167,8 +205,13 @@ bool run_whole(Sweep& sweep, const SweepOptions& options, const SweepPlan& plan,
     remove_result(plan.folder() / run_files::result);
     write_sweep_summary(plan.folder(), summary);
   });
-  if (!goes_on || !sweep.test_winners(summary)) return false;
-  world.on_root([&] { write_sweep_summary(plan.folder(), summary); });
+  const auto winners = goes_on ? sweep.test_winners(standings) : std::nullopt;
+  if (!winners) return false;
+  summary.winners = *winners;
+  world.on_root([&] {
+    write_sweep_summary(plan.folder(), summary);
+    remove_sweep_progress(plan.folder());
+  });
   log::info("{} of {} trials did not converge. All are in {}",
             std::ranges::count_if(summary.trials, &TrialSummary::failed_to_converge), summary.trials.size(),
             plan.folder() / "trials.csv");
@@ -177,6 +220,7 @@ bool run_whole(Sweep& sweep, const SweepOptions& options, const SweepPlan& plan,
 
 bool run_array_share(Sweep& sweep, const SweepOptions& options) {
   auto tasks = sweep.standings().tasks;
+  if (!tasks.empty()) sweep.announce(tasks);
   std::erase_if(tasks, [&](const auto& task) { return task.trial % options.array_size != options.array_index; });
   return sweep.run_trials(tasks);
 }
@@ -187,7 +231,7 @@ Status sweep(const SweepOptions& options, const Settings& fixed, const Communica
   check(options, world);
   const SweepPlan plan(options, fixed);
   if (options.dry_run) {
-    std::vector<std::vector<std::string>> rows{{"Trial", "Contest", "Varied"}};
+    std::vector<std::vector<std::string>> rows{{"Trial", "Dataset, backbone, method", "Varied"}};
     for (const auto& trial : plan.trials())
       rows.push_back({fmt::to_string(trial.index), trial.contest, as_flags(trial.varied)});
     log::info("{}", format_table(rows));

@@ -71,15 +71,21 @@ void Team::advance(const Trial& trial, int last_epoch, const RunInputs& inputs, 
   });
 }
 
-Result Team::test(const Trial& trial) {
-  const auto folder = plan_.folder() / SweepPlan::winner_folder(trial);
-  auto config = plan_.config_of(trial, folder);
-  const bool is_retrained = std::exchange(config.proxy_training_set, false);
+std::optional<Result> Team::test(const WinnerRun& run) {
+  if (ranks_.any(stop_was_signalled())) throw Stopped("stopped between winners");
+  const auto folder = plan_.folder() / run.folder;
+  auto config = plan_.config_of(run.trial, folder);
+  const bool is_retrained = std::exchange(config.proxy_training_set, false) || run.is_repeat;
   ranks_.on_root([&] {
-    if (!is_retrained && !fs::exists(folder / run_files::last_checkpoint)) copy_run(plan_.trial_folder(trial), folder);
+    if (!is_retrained && !fs::exists(folder / run_files::last_checkpoint))
+      copy_run(plan_.trial_folder(run.trial), folder);
   });
-  const Quietness only_to_its_log(true);
-  return train_and_test(config, device_, working_group_);
+  try {
+    const Quietness only_to_its_log(true);
+    return train_and_test(config, device_, working_group_);
+  } catch (const Diverged&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace wsol

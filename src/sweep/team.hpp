@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trial_record.hpp"
+#include "winners.hpp"
 #include "wsol/dist/device.hpp"
 
 namespace wsol {
@@ -13,9 +14,9 @@ class Team {
   /// Trains a trial up to `last_epoch`, and updates and stores its record. Divergence and a failed allocation are
   /// recorded, as having happened on `inputs`, and any other fault is thrown.
   void advance(const Trial& trial, int last_epoch, const RunInputs& inputs, TrialRecord& record);
-  /// Tests a winner in a folder of its own, after retraining it on the full set if it was trained on the proxy set.
-  /// Does nothing again if that is done. The result is complete on the team's root.
-  Result test(const Trial& trial);
+  /// Tests a winner in a folder of its own, after training it if this seed has not been trained on the full set. Does
+  /// nothing again if that is done. The result is complete on the team's root. None if that training diverges.
+  std::optional<Result> test(const WinnerRun& run);
 
  private:
   const SweepPlan& plan_;

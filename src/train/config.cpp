@@ -8,6 +8,7 @@
 #include "wsol/core/text.hpp"
 #include "wsol/data/hub.hpp"
 #include "wsol/methods/registry.hpp"
+#include "wsol/metrics/experiment.hpp"
 
 namespace wsol {
 
@@ -44,6 +45,7 @@ bool has_tuned_rate(const std::string& dataset, const ModelConfig& model) {
 }
 
 void check(const TrainConfig& config) {
+  check_display_name("--name", config.run.name);
   config.eval.check();
   config.model.check();
   config.extraction.check(config.model);

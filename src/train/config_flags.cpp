@@ -7,6 +7,8 @@ void RunOptions::add_flags(Flags& flags) {
   flags.section("Run");
   flags.add("log_root", &log_root, "the folder of run folders");
   flags.add("experiment_name", &experiment_name, "this run's folder").default_text("DATASET_ARCHITECTURE_METHOD");
+  flags.add("name", &name, "this run's name in tables and figures").default_text("its method's");
+  flags.add("tensorboard", &tensorboard, "write event files for TensorBoard in the run folder");
   flags.add("resume", &resume, "continue the run if there is one, and start it otherwise");
   flags.add("override_cache", &override_cache, "replace an existing run, unless --resume is given too");
   flags.add("checkpoint_every_steps", &checkpoint_every_steps, "also save after this many steps; 0 never").range(0);

@@ -7,6 +7,7 @@
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/train/choices.hpp"
 #include "wsol/train/model_source.hpp"
+#include "wsol/train/provenance.hpp"
 
 namespace wsol {
 namespace {
@@ -40,7 +41,9 @@ Result test(const TrainConfig& config, const Split& val, const Split& test_split
   if (options.scoremap_path() == options.default_scoremap_path)
     group.on_root([&] { fs::remove_all(options.default_scoremap_path); });
   auto result = evaluate(test_split, *source, options, group);
-  on_val.settings = result.settings = config.settings();
+  result.settings = overlay(config.settings(), describe_training_inputs(config.settings(), state.inputs));
+  if (!config.sync_bn) result.settings["training.ranks"] = fmt::to_string(group.size());
+  on_val.settings = result.settings;
 
   if (const int best = best_validation(state.history).epoch;
       config.eval_checkpoint_type == "best" && best != checkpoint.state->epochs_done) {
@@ -64,6 +67,13 @@ void check_map_output(const TrainConfig& config, const Split& test_split) {
   auto options = config.eval;
   options.default_scoremap_path.clear();  // The run's own, which is judged with its folder.
   if (const auto path = options.scoremap_path(); !path.empty()) check_scoremap_output(path, test_split);
+}
+
+/// A finished run takes a new --name, which would otherwise cost its training.
+void rename_result(Result& result, const TrainConfig& config) {
+  if (config.run.name.empty() || result.settings["name"] == config.run.name) return;
+  result.settings["name"] = config.run.name;
+  write_result(config.run.folder() / run_files::result, result);
 }
 
 struct Outcome {
@@ -94,6 +104,7 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
       group.on_root([&] {
         outcome.result = read_result(folder / run_files::result);
         check_result_is_current(outcome.result, config, *test_split);
+        rename_result(outcome.result, config);
         log::info("{} is finished.\n\n{}", config.run.folder(), format_result(outcome.result));
       });
       return outcome;

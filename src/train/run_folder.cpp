@@ -7,6 +7,7 @@
 
 #include "wsol/core/error.hpp"
 #include "wsol/core/limits.hpp"
+#include "wsol/train/event_log.hpp"
 
 namespace wsol {
 namespace {
@@ -50,7 +51,8 @@ bool is_work(const std::string& name) {
 
 /// Whether runs write a file of this name, the configuration apart. Whatever else people keep there is theirs.
 bool is_run_output(const std::string& name) {
-  return is_work(name) || name == run_files::log || name == next_checkpoint || name == "report.html";
+  return is_work(name) || name == run_files::log || name == run_files::progress || name == next_checkpoint ||
+         name == "report.html" || EventLog::is_own_file(name);
 }
 
 /// The names of the work in a folder, sorted.

@@ -34,6 +34,7 @@ Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const RunI
 }
 
 RunState Trainer::train_until(int last_epoch) {
+  monitor_.emplace(config_, state_, plan_of(1).batch_count(), group_.is_root());
   if (state_.history.empty()) {
     finish_epoch(0);
   } else if (state_.batches_done == 0) {
@@ -46,12 +47,16 @@ RunState Trainer::train_until(int last_epoch) {
   return state_;
 }
 
+EpochPlan Trainer::plan_of(int epoch) const {
+  const int crop_slack = config_.resize_size - config_.model.crop_size;
+  return EpochPlan({learner_->pass.seed, data_.train.size(), config_.batch_size, crop_slack, config_.norm_group_size},
+                   epoch);
+}
+
 void Trainer::train_epoch(int epoch) {
   constexpr std::size_t steps_between_loss_checks = 50;
   const LoaderOptions sizes{config_.resize_size, config_.model.crop_size, config_.data.worker_threads()};
-  const EpochPlan plan({learner_->pass.seed, data_.train.size(), config_.batch_size,
-                        sizes.resize_size - sizes.crop_size, config_.norm_group_size},
-                       epoch);
+  const auto plan = plan_of(epoch);
   learner_->schedule.steps_per_epoch = plan.batch_count();
   const auto first = state_.batches_done;
   const auto views = [&](std::int64_t index) { return plan.views(first + index, plan.share(first + index, group_)); };
@@ -67,6 +72,7 @@ void Trainer::train_epoch(int epoch) {
     const auto share = plan.share(state_.batches_done, group_);
     const auto inputs = make_inputs(data_.train, *batch, sizes, options, needs_truth);
     recent_losses_.push_back(learner_->step(inputs, share, plan.step(state_.batches_done), epoch) * share.batch_size);
+    monitor_->note_step(learner_->schedule.rate(plan.step(state_.batches_done), epoch), share.batch_size);
     ++state_.batches_done;
     progress.advance(share.batch_size);
     if (recent_losses_.size() == steps_between_loss_checks) collect_losses();
@@ -94,7 +100,9 @@ void Trainer::finish_epoch(int epoch) {
   const auto source = model_source(
       model, config_.model.crop_size,
       {.device = device_, .loader_threads = config_.data.worker_threads(), .extraction = config_.extraction});
+  const Stopwatch validation;
   const auto result = evaluate(data_.val, *source, options, group_);
+  monitor_->note_validation(result, validation.seconds(), data_.val, *source, config_.extraction.side(config_.model));
   log::info("Epoch {}/{}  val    {} {:.2f}{}", epoch, config_.epochs, result.metric, result.localization,
             result.classification ? fmt::format("  classification {:.2f}", *result.classification) : "");
 

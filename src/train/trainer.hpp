@@ -1,6 +1,8 @@
 #pragma once
 
+#include "run_monitor.hpp"
 #include "wsol/core/progress.hpp"
+#include "wsol/train/batch_plan.hpp"
 #include "wsol/train/learner.hpp"
 #include "wsol/train/run_folder.hpp"
 #include "wsol/train/training_data.hpp"
@@ -18,6 +20,7 @@ class Trainer {
   RunState train_until(int last_epoch);
 
  private:
+  EpochPlan plan_of(int epoch) const;
   void train_epoch(int epoch);
   void finish_epoch(int epoch);
   /// Brings the recent steps' losses from the device, which waits for it. Throws Diverged.
@@ -40,6 +43,7 @@ class Trainer {
   RunState state_;
   std::vector<at::Tensor> recent_losses_;  ///< Each multiplied by its batch's size.
   Stopwatch since_save_;
+  std::optional<RunMonitor> monitor_;  ///< From when training starts, and the folder may be written.
 };
 
 }  // namespace wsol

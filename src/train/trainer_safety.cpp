@@ -24,6 +24,7 @@ void Trainer::collect_losses() {
   const auto host = at::stack(std::exchange(recent_losses_, {})).cpu().to(at::kDouble);
   const std::span losses(host.data_ptr<double>(), host.numel());
   group_.all_reduce(losses);
+  monitor_->note_losses(losses);
   for (const double loss : losses) state_.loss_sum += loss;  // Step by step, so that saving does not change the sum.
   if (!std::isfinite(state_.loss_sum)) throw divergence("the loss", state_);
 }

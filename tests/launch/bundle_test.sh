@@ -20,6 +20,8 @@ isolated() {
 
 isolated mpirun -np 2 wsol_dist check | tail -n 30
 isolated wsol_demo | tail -n 7
+isolated wsol_dist figure demo/train_log/Shapes --output figure.pdf | tail -n 1
+grep --quiet DejaVuSans figure.pdf || fail "the figure is not in the bundle's font"
 isolated wsol_benchmark --batch_size 2 --steps 1
 
 printf '__version__ = "2.0.1"\ncuda = None\n' >other/torch/version.py

@@ -10,5 +10,5 @@ target_compile_options(wsol_hdf5_arrays PRIVATE -O0)
 wsol_configure_target(wsol_hdf5_arrays)
 
 wsol_add_test(metrics SOURCES boxes_test.cpp contours_test.cpp evaluator_test.cpp masks_test.cpp reference_test.cpp
-              resize_test.cpp
+              resize_test.cpp seeds_test.cpp
               LINK wsol_plain_metrics wsol_hdf5_arrays opencv_core opencv_imgproc)

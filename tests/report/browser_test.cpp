@@ -45,7 +45,7 @@ TEST_F(Browser, SortsTenThousandTrialsAndOffersTheTable) {
   sweep.winners = {"cam", hostile};
   write_sweep_summary(folder_ / "sweep", sweep);
   EXPECT_THAT(open(report({"sweep"})),
-              AllOf(HasSubstr("\nplots=5\n"), HasSubstr("\ncsv=" + report({"sweep"}, "table.csv")),
+              AllOf(HasSubstr("\nplots=8\n"), HasSubstr("\ncsv=" + report({"sweep"}, "table.csv")),
                     HasSubstr("\nsorted=0,9999 9999,0 1e-4,1e-0 0.00, 96.00, did not converge,finished\n"),
                     HasSubstr("\nshown=200\nthen_shown=10000\n")));
 }

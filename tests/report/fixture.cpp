@@ -87,6 +87,17 @@ Result Report::make_run(const std::string& name, int drift, const Settings& sett
   return result;
 }
 
+std::vector<Result> Report::make_seeds(const std::string& name, const std::vector<int>& drifts,
+                                       const Settings& settings) {
+  std::vector<Result> results;
+  for (const int drift : drifts) {
+    const auto seed = std::to_string(results.size());
+    results.push_back(
+        make_run(name + seed, drift, overlay(settings, {{"epochs", "2"}, {"lr", "0.1"}, {"seed", seed}})));
+  }
+  return results;
+}
+
 SweepSummary Report::make_sweep(int trials) {
   SweepSummary sweep;
   for (int i = 0; i < trials; ++i) {

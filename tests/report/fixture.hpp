@@ -23,6 +23,9 @@ class Report : public ::testing::Test {
   /// Draws the dataset that later runs use. Without this call they use one with boxes.
   void draw_dataset(const std::string& name, bool has_masks, int seed = 0);
   Result make_run(const std::string& name, int drift, const Settings& settings = {});
+  /// Runs called NAME0, NAME1 and so on, which differ in their seed and their drift.
+  std::vector<Result> make_seeds(const std::string& name, const std::vector<int>& drifts,
+                                 const Settings& settings = {});
   /// Trial i has lr 10^-(i % 5) and, unless it diverged, score i % 97. Every fourth diverged, and the next after it
   /// ended with a loss of 3. Writes no files.
   static SweepSummary make_sweep(int trials);

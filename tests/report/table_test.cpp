@@ -6,8 +6,9 @@
 namespace wsol::test {
 namespace {
 
-std::string with_interval(const Result& result) {
-  return fmt::format("{:.1f} [{:.1f}, {:.1f}]", result.localization, result.interval->low, result.interval->high);
+std::string with_interval(const Result& result, bool is_best = false) {
+  return fmt::format("{0}{1:.1f}{0} [{2:.1f}, {3:.1f}]", is_best ? "**" : "", result.localization, result.interval->low,
+                     result.interval->high);
 }
 
 TEST_F(Report, TableIsRelativeToCamWithAbsoluteBaselines) {
@@ -26,11 +27,11 @@ TEST_F(Report, TableIsRelativeToCamWithAbsoluteBaselines) {
                   "| Method | Boxes test, vgg16 MaxBoxAccV2 | Boxes test, resnet50 MaxBoxAccV2 |\n|---|---|---|\n"
                   "| CAM |  | {0} |\n| ADL | {1} | {2:.1f} [{3:.1f}, {4:.1f}] |\n| Few-shot |  | {5} |\n"
                   "| Centre | {6} | {6} |\n\n",
-                  with_interval(cam), with_interval(alone), difference, interval.low, interval.high, with_interval(fsl),
-                  with_interval(centre))));
+                  with_interval(cam, true), with_interval(alone), difference, interval.low, interval.high,
+                  with_interval(fsl), with_interval(centre))));
   EXPECT_THAT(
       report(runs, "table.csv"),
-      HasSubstr(fmt::format("\nBoxes,test,FALSE,MaxBoxAccV2,resnet50,ADL,adl,{},{},{},{},{},{},,\n", adl.localization,
+      HasSubstr(fmt::format("\nBoxes,test,FALSE,MaxBoxAccV2,resnet50,ADL,adl,{},{},{},{},{},{},,,1,,", adl.localization,
                             adl.interval->low, adl.interval->high, difference, interval.low, interval.high)));
   EXPECT_THAT(report(runs, "table.tex"), AllOf(HasSubstr("{lcc}"), HasSubstr(fmt::format("{{${:.1f}$}}", difference))));
   EXPECT_EQ(occurrences(report(runs, "page.html"), "class='worse'"), 1);
@@ -43,10 +44,11 @@ TEST_F(Report, TableNeverComparesUnlikeResultsNorChoosesAmongRepeats) {
   const auto other_images = make_run("other_images", 2, {{"wsol_method", "has"}});
   const auto table = report({"first", "better", "other_images"}, "table.md");
   EXPECT_EQ(occurrences(table.substr(0, table.find('\n')), "(lists "), 2);
-  EXPECT_THAT(table, AllOf(HasSubstr("| CAM | " + with_interval(first) + " |  |"),
-                           HasSubstr(fmt::format("| CAM (2) | {:+.1f} [", better.localization - first.localization)),
-                           HasSubstr("| HaS |  | " + with_interval(other_images) + " |"),
-                           HasSubstr("CAM (2) for Boxes resnet50 is better."), HasSubstr("has no centre baseline")));
+  EXPECT_THAT(table,
+              AllOf(HasSubstr("| CAM (first) | " + with_interval(first) + " |  |"),
+                    HasSubstr(fmt::format("| CAM (better) | **{:+.1f}** [", better.localization - first.localization)),
+                    HasSubstr("| HaS |  | " + with_interval(other_images) + " |"),
+                    HasSubstr("CAM (better) for Boxes resnet50 is better."), HasSubstr("has no centre baseline")));
 }
 
 TEST_F(Report, PublishedFiguresStandOnlyBesideTheOfficialTestSplitAndMetric) {
@@ -81,8 +83,8 @@ TEST_F(Report, ExtractorsTellRowsApart) {
     write_result(folder_ / (layer + ".json"), result);
   }
   EXPECT_THAT(report({"layer3.json", "cam", "layer4.json"}, "table.md"),
-              AllOf(HasSubstr("| CAM | " + with_interval(result)), HasSubstr("| CAM + gradcam at layer3 | +0.0"),
-                    HasSubstr("| CAM + gradcam at layer4 | +0.0")));
+              AllOf(HasSubstr("| CAM | " + with_interval(result, true)),
+                    HasSubstr("| CAM + gradcam at layer3 | **+0.0"), HasSubstr("| CAM + gradcam at layer4 | **+0.0")));
 }
 
 TEST_F(Report, ResultsOfChangedImagesAreNotCompared) {

@@ -1,6 +1,7 @@
 #include "wsol/train/config.hpp"
 
 #include "support/support.hpp"
+#include "wsol/metrics/experiment.hpp"
 
 namespace wsol::test {
 
@@ -75,6 +76,14 @@ TEST(Config, RefusesWhatCannotWork) {
   EXPECT_THAT(refusal({{"stochastic_depth", "0.1"}}), HasSubstr("--stochastic_depth works with"));
   for (const auto* name : {"..", "a/../..", "/tmp", ".", "./"}) {
     EXPECT_THAT(refusal({{"experiment_name", name}}), HasSubstr("--experiment_name"));
+  }
+}
+
+TEST(Config, ResultsIgnoreJustTheFlagsThatChangeNoOutcome) {
+  const std::set<std::string> only_add_to_a_result{"bootstrap_resamples", "fixed_threshold"};
+  for (const auto& [flag, value] : TrainConfig().settings()) {
+    if (flag == "name" || only_add_to_a_result.contains(flag)) continue;
+    EXPECT_NE(is_hyperparameter(flag), is_incidental_setting(flag)) << flag;
   }
 }
 

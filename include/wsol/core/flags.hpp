@@ -19,7 +19,7 @@ namespace wsol {
 class Flag {
  public:
   using Target = std::variant<bool*, int*, std::int64_t*, double*, std::optional<double>*, std::string*,
-                              std::filesystem::path*, std::vector<int>*>;
+                              std::filesystem::path*, std::vector<int>*, std::vector<std::string>*>;
 
   Flag(std::string name, Target target, std::string help, std::string section);
 
@@ -48,7 +48,8 @@ class Flag {
 };
 
 /// A command's flags, spelt as the reference spells them: `--name value` or `--name=value`, booleans as
-/// TRUE/false/yes/1 or bare, lists as `--name 30 50 70`. Every fault is an InputError.
+/// TRUE/false/yes/1 or bare, lists as `--name 30 50 70`. A list of texts is
+/// also split at commas. Every fault is an InputError.
 class Flags {
  public:
   /// The heading in --help of the flags added next.

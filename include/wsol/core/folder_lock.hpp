@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <thread>
 
 namespace wsol {
@@ -18,6 +20,10 @@ class FolderLock {
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
+
+  /// "process 12 on node3" if some process holds the folder. Changes nothing and does not wait, so where locks do not
+  /// reach other nodes, a holder that was killed there still counts for a minute.
+  static std::optional<std::string> holder_of(const std::filesystem::path& folder);
 
  private:
   void acquire(const std::filesystem::path& folder) const;

@@ -2,7 +2,7 @@
 
 #include "wsol/dist/communicator.hpp"
 #include "wsol/eval/result.hpp"
-#include "wsol/metrics/compare.hpp"
+#include "wsol/metrics/seeds.hpp"
 
 namespace wsol {
 
@@ -11,5 +11,9 @@ Interval bootstrap_interval(const Result& result, const BootstrapOptions& option
 
 /// compare_results, likewise. Collective.
 Comparison compare(const Result& a, const Result& b, const BootstrapOptions& options, const Communicator& group);
+
+/// compare_repeats, likewise. Collective.
+SeedComparison compare_seeds(const Repeats& a, const Repeats& b, const BootstrapOptions& options,
+                             const Communicator& group);
 
 }  // namespace wsol

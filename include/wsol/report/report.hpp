@@ -20,7 +20,7 @@ struct ReportOptions {
   std::filesystem::path output;
   int examples = 6;                     ///< How many best, worst and random images. 0 reads no image or checkpoint.
   std::filesystem::path save_overlays;  ///< A folder for those images as PNG files.
-  int bootstrap_resamples = 1000;       ///< Of the differences from CAM. 0 leaves their intervals out.
+  int bootstrap_resamples = 1000;       ///< Of means and differences. 0 leaves their intervals out.
   std::int64_t seed = 0;
   /// Where these are empty, the roots that a result records are used.
   std::filesystem::path data_root;
@@ -28,12 +28,21 @@ struct ReportOptions {
   std::filesystem::path mask_root;
   std::filesystem::path shard_root;
 
-  /// Binds a flag to each field above.
-  void add_flags(Flags& flags);
-
   int threads = 1;
   /// reopen_model_source, passed in so that reports need no LibTorch.
   std::function<std::unique_ptr<MapSource>(const Settings& description, const std::string& dataset)> reopen_model;
+  /// The training flags' defaults, for results from before a flag existed.
+  Settings flag_defaults;
+
+  std::vector<std::string> columns = {"score"};
+  std::string scores = "differences";  ///< Or "absolute".
+  std::string relative_to = "CAM";
+  bool brief = false;
+
+  /// Binds a flag to each field, but for `threads` and the two after it.
+  void add_flags(Flags& flags);
+  /// Only to the four roots.
+  void add_root_flags(Flags& flags);
 };
 
 /// Reports on run folders, result files and sweep folders, and returns the file written. What cannot be shown for want

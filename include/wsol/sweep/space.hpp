@@ -23,6 +23,9 @@ class SearchSpace {
   /// The values of a trial, which depend only on `seed` and `index`. Consecutive indices go through the whole grid
   /// before any of its points is drawn for again, so that more trials extend a search evenly.
   Settings draw(std::uint64_t seed, std::int64_t index) const;
+  /// As `draw`, but trials that differ only in their place in a grid of seeds share their random values, and so are
+  /// repeats of each other.
+  Settings draw_with_repeats(std::uint64_t seed, std::int64_t index) const;
   /// The lines that are in use, which tell whether two searches are the same.
   const Settings& lines() const { return lines_; }
 

@@ -19,6 +19,7 @@ struct SweepOptions {
   bool dry_run = false;
   int array_index = 0;
   int array_size = 0;  ///< 0 outside a job array.
+  int repeats = 1;     ///< The least number of seeds with which each winner is trained and tested.
 
   void add_flags(Flags& flags);
 };

@@ -38,6 +38,8 @@ struct RunOptions {
   double checkpoint_every_minutes = 15;  ///< Less loses less work to a crash, and costs more writing.
   std::string device = "auto";
   double timeout = 1800;  ///< Seconds. Must exceed the slowest step and the slowest write of a checkpoint.
+  std::string name;       ///< In tables and figures. Empty names the run after its method.
+  bool tensorboard = false;
 
   void add_flags(Flags& flags);
   std::filesystem::path folder() const { return log_root / experiment_name; }

@@ -21,6 +21,7 @@ inline constexpr const char* best_checkpoint = "best_checkpoint.safetensors";
 inline constexpr const char* result = "result.json";
 inline constexpr const char* val_result = "val_result.json";
 inline constexpr const char* scoremaps = "scoremaps";
+inline constexpr const char* progress = "progress.json";
 }  // namespace run_files
 
 /// For a run's folder, the checkpoint that the run tests, or else the one that is left. Any other path as it is.

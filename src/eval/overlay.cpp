@@ -1,11 +1,12 @@
-#include "overlay.hpp"
+#include "wsol/eval/overlay.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "wsol/metrics/boxes.hpp"
 
-namespace wsol::report {
+namespace wsol {
 namespace {
 
 /// Ever lighter, and without the green of the truth or the blue of the prediction.
@@ -26,13 +27,15 @@ Picture draw_heat(Picture picture, const ScoreMap& map) {
   return picture;
 }
 
-void draw_boxes(const std::vector<Box>& candidates, const std::vector<Box>& truth, Overlay& overlay) {
+void draw_boxes(const std::vector<Box>& truth, Overlay& overlay) {
+  auto& candidates = overlay.candidates;
   const auto fit = [&](const Box& box) {
     double best = 0;
     for (const auto& true_box : truth) best = std::max(best, iou(box, true_box));
     return best;
   };
-  const auto best = std::ranges::max(candidates, {}, fit);
+  std::ranges::stable_sort(candidates, std::greater(), fit);
+  const auto best = candidates.front();
   overlay.iou = std::floor(100 * fit(best));
   // Thicker than the prediction, which would otherwise hide it where they agree.
   for (const auto& box : truth) draw_box(overlay.panels[0], box, truth_colour, 3);
@@ -67,9 +70,30 @@ Overlay draw_overlay(const Picture& picture, const ScoreMap& map, const Split& s
   if (rule.has_masks) {
     draw_region(map, threshold, split.mask(image), overlay);
   } else {
-    draw_boxes(predicted_boxes(map, threshold, rule.all_contours), split.boxes(image), overlay);
+    overlay.heat = overlay.panels[1];
+    overlay.candidates = predicted_boxes(map, threshold, rule.all_contours);
+    draw_boxes(split.boxes(image), overlay);
   }
   return overlay;
 }
 
-}  // namespace wsol::report
+Picture read_as_seen(const Split& images, std::int64_t index, int side) {
+  std::vector<std::uint8_t> rgb(3 * side * side);
+  images.read_pixels(index, side, rgb);
+  Image seen{{side, side}, std::vector<std::uint32_t>(side * side)};
+  for (int pixel = 0; pixel < side * side; ++pixel) std::memcpy(&seen.pixels[pixel], &rgb[3 * pixel], 3);
+  Picture picture(3 * map_pixels);
+  resize_image(seen, map_side, picture);
+  return picture;
+}
+
+std::vector<ScoreMap> read_all_maps(MapSource& source, const Split& images) {
+  std::vector<ImageRange> batches(images.size());
+  for (std::int64_t image = 0; image < images.size(); ++image) batches[image] = {image, 1};
+  source.begin(images, batches);
+  std::vector maps(images.size(), ScoreMap(map_pixels));
+  for (auto& map : maps) source.next().read_map(0, map);
+  return maps;
+}
+
+}  // namespace wsol

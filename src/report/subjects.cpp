@@ -1,0 +1,49 @@
+#include "subjects.hpp"
+
+#include <set>
+
+#include "wsol/core/error.hpp"
+
+namespace wsol::report {
+namespace {
+
+void add_winners(const fs::path& folder, const SweepSummary& sweep, Subjects& subjects) {
+  const auto& name = subjects.names.back();
+  if (sweep.halving_factor > 0) {
+    subjects.notes.push_back(
+        fmt::format("The sweep {} used successive halving (factor {}), so it is not the benchmark's search.", name,
+                    sweep.halving_factor));
+  }
+  if (sweep.winners.empty()) subjects.notes.push_back(fmt::format("The sweep {} has no tested winner.", name));
+  for (const auto& winner : sweep.winners) {
+    if (fs::exists(folder / winner)) {
+      subjects.runs.push_back(read_run(folder / winner, name / winner));
+    } else {
+      subjects.notes.push_back(fmt::format("The winner's folder {} is missing.", folder / winner));
+    }
+  }
+}
+
+}  // namespace
+
+Subjects read_subjects(const std::vector<fs::path>& inputs) {
+  Subjects subjects;
+  std::set<fs::path> seen;
+  std::multiset<fs::path> file_names;
+  for (const auto& input : inputs) {
+    if (!fs::exists(input)) throw InputError("{} does not exist; name run folders, results or sweep folders", input);
+    if (seen.insert(fs::canonical(input)).second) file_names.insert(fs::canonical(input).filename());
+  }
+  for (const auto& input : inputs) {
+    const auto path = fs::canonical(input);
+    if (seen.erase(path) == 0) continue;
+    subjects.names.push_back(file_names.count(path.filename()) == 1 ? path.filename() : input);
+    auto sweep = read_sweep_summary(input);
+    if (sweep) add_winners(input, *sweep, subjects);
+    if (!sweep) subjects.runs.push_back(read_run(input, subjects.names.back()));
+    if (file_names.size() == 1) subjects.sweep = std::move(sweep);
+  }
+  return subjects;
+}
+
+}  // namespace wsol::report

@@ -1,0 +1,3 @@
+# The other two walkthroughs are followed by python/tests/test_manual.py and tests/slurm/walkthrough_test.sh.
+add_test(NAME walkthroughs.own_data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/own_data_test.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(walkthroughs.own_data PROPERTIES TIMEOUT 600 ENVIRONMENT "${wsol_test_environment}")
