@@ -1,4 +1,4 @@
-"""Measures loading and packing beside their baselines. docs/datasets.md has the commands and the figures."""
+"""Measures loading and packing beside their baselines. docs/reference/speed.md has the commands and figures."""
 
 import argparse
 import io

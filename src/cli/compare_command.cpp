@@ -33,6 +33,8 @@ class Sides {
   Sides(const std::vector<std::string>& paths, const Communicator& world) {
     world.together([&] {
       runs_ = runs_named(paths);
+      if (runs_.size() < 2)
+        throw InputError("compare takes two results or run folders, but was given {}", runs_.size());
       for (const auto& run : runs_) results_.push_back(read_result(run));
     });
     std::vector<const Result*> all;
@@ -91,7 +93,6 @@ Status compare_command(std::span<const std::string> arguments, const Communicato
   std::vector<std::string> paths;
   flags.apply(flags.parse(arguments, &paths));
   options.seed = seed;
-  if (paths.empty()) throw InputError("compare takes two results or run folders, but was given none");
 
   const Sides sides(paths, world);
   log::info("A: {}\nB: {}", sides.names(0), sides.names(1));

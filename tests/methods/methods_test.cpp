@@ -118,7 +118,7 @@ TEST(Methods, TheManualsExampleIsTheCompiledOneAndWorks) {
   EXPECT_NEAR(loss(tiny("smoothing", {{"smoothing_share", "0"}})), loss(tiny("cam")), 1e-12);
   EXPECT_GT(std::abs(loss(tiny("smoothing")) - loss(tiny("cam"))), 1e-6);
   methods().pop_back();
-  EXPECT_THAT(read_file(source_folder() / "docs/methods.md"),
+  EXPECT_THAT(read_file(source_folder() / "CONTRIBUTING.md"),
               HasSubstr(read_file(source_folder() / "examples/label_smoothing.cpp")));
 }
 

@@ -29,10 +29,13 @@ void expect_same_as_alone(const Settings& settings, const Communicator& group,
   config.norm_group_size = norm_group_size;
   Learner alone(config, {3}, doubles(), {});
   Learner together(config, {3}, doubles(), tensors);
-  const auto initial = alone.model.weights[0].value.clone();
+  // Not the first weight, which in a transformer is a constant of its preprocessing, or is frozen.
+  const auto first_trained =
+      std::ranges::find_if(alone.model.weights, [](const auto& weight) { return weight.value.requires_grad(); })->value;
+  const auto initial = first_trained.clone();
   EXPECT_NEAR(take_steps(together, group, batch_sizes), take_steps(alone, {}, batch_sizes), 1e-9);
   together.agree_on_statistics();
-  EXPECT_GT(number((alone.model.weights[0].value - initial).abs().max()), 1e-6);
+  EXPECT_GT(number((first_trained - initial).abs().max()), 1e-6);
   for (std::size_t i = 0; i < alone.model.weights.size(); ++i) {
     const auto& weight = alone.model.weights[i];
     EXPECT_LT(number((weight.value - together.model.weights[i].value).abs().max()), 1e-9) << weight.name;

@@ -5,7 +5,7 @@
 
 #include "wsol/core/files.hpp"
 
-/// Limits on the files that users bring. Each is far above any real file, and docs/datasets.md states them.
+/// Limits on the files that users bring. Each is far above any real file, and docs/reference/limits.md states them.
 namespace wsol {
 
 inline constexpr std::int64_t max_settings_bytes = std::int64_t{1} << 20;

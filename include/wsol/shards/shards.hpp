@@ -9,7 +9,7 @@
 #include "wsol/images/masks.hpp"
 #include "wsol/lists/lists.hpp"
 
-/// The stored form of a split, which docs/shards.md specifies.
+/// The stored form of a split, which docs/reference/shards.md specifies.
 namespace wsol {
 
 /// The newest. A file that needs nothing of version 2 is written as version 1, which the first release reads.
