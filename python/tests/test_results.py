@@ -105,7 +105,7 @@ def test_the_program_gives_the_same_result_and_takes_ours(folder: Path, dataset:
     result_of(dataset).save("drawn.json")
     assert str(wsol_dist.compare("cli.json", "drawn.json")) in run("wsol_dist", "compare", "ours.json", "drawn.json")
     run("wsol_dist", "report", "ours.json", "drawn.json", "--output", "table.md")
-    assert f"| ADL | {ours.localization:.1f} [" in Path("table.md").read_text()
+    assert f"| ADL | {ours.localization:.1f} [" in Path("table.md").read_text().replace("**", "")
     assert "| Centre |" in Path("table.md").read_text()
     run("wsol_dist", "report", "ours.json")
     assert f"{ours.localization:.2f}" in Path("ours.report.html").read_text()

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "figures.hpp"
 #include "scale.hpp"
 #include "wsol/core/error.hpp"
@@ -146,9 +148,12 @@ Figure curves_figure(const std::vector<Entry>& entries, const FigureOptions& opt
   auto caption =
       fmt::format("{} against the threshold of the score map, on {} {} ({} images).",
                   result.rule.has_masks ? "Pixel IoU" : "Box accuracy", result.dataset, result.split, result.images);
+  std::map<std::size_t, std::vector<std::string>> names_by_count;
   for (const auto& entry : entries) {
-    if (entry.runs.size() > 1) caption += fmt::format(" {} is the mean of {} seeds.", entry.name, entry.runs.size());
+    if (entry.runs.size() > 1) names_by_count[entry.runs.size()].push_back(entry.name);
   }
+  for (const auto& [count, names] : names_by_count)
+    caption += fmt::format(" Means of {} seeds: {}.", count, fmt::join(names, ", "));
   return {{width, last.at.y + (legend_leading * static_cast<double>(last.lines.size())) - 5, draw}, caption};
 }
 

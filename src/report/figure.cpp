@@ -40,6 +40,7 @@ std::vector<report::Entry> entries_to_draw(const report::Subjects& subjects, con
   auto entries = report::make_entries(groups.front(), defaults);
   if (entries.size() > most_methods)
     throw InputError("a figure has room for {} methods, not {}", most_methods, entries.size());
+  if (subjects.sweep) std::ranges::stable_sort(entries, {}, &report::Entry::place);  // Its user named no order.
   const auto architecture = entries.front().first().setting("architecture");
   const auto has_another = [&](const auto& entry) { return entry.first().setting("architecture") != architecture; };
   if (std::ranges::none_of(entries, has_another)) return entries;

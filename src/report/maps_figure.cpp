@@ -101,11 +101,10 @@ void draw_method_panel(Canvas& canvas, const Rectangle& panel, const ScoredImage
 std::string caption_of(const std::vector<Entry>& entries, const Choice& choice) {
   const auto& result = *entries.front().first().result;
   std::vector<std::string> thresholds;
-  std::vector<std::string> seeds;
+  std::map<std::string, std::vector<std::string>> names_by_seed;
   for (const auto& entry : entries) {
     thresholds.push_back(fmt::format("{:g}", entry.first().result->quality_threshold));
-    if (entry.runs.size() > 1)
-      seeds.push_back(fmt::format("seed {} of {}", *training_seed(*entry.first().result), entry.name));
+    if (entry.runs.size() > 1) names_by_seed[*training_seed(*entry.first().result)].push_back(entry.name);
   }
   const auto* marks =
       result.rule.has_masks ? "The true mask is green, ignored pixels are orange and the prediction's outline is blue"
@@ -117,7 +116,8 @@ std::string caption_of(const std::vector<Entry>& entries, const Choice& choice) 
       "in percent.",
       result.dataset, result.split, choice.how, marks, result.rule.has_masks ? "pIoU" : "IoU 50",
       fmt::join(thresholds, ", "));
-  if (!seeds.empty()) caption += fmt::format(" Shown: {}.", fmt::join(seeds, ", "));
+  for (const auto& [seed, names] : names_by_seed)
+    caption += fmt::format(" Seed {} is shown for {}.", seed, fmt::join(names, ", "));
   return caption;
 }
 

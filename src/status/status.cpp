@@ -10,6 +10,8 @@
 namespace wsol {
 
 std::string describe_status(const fs::path& folder) {
+  if (!fs::exists(folder))
+    throw InputError("{} does not exist; a job makes its folder only once it has started", folder);
   const bool is_sweep = fs::exists(folder / "sweep.ini");
   const bool is_run =
       fs::exists(folder / run_files::config) || fs::exists(folder / run_files::result) || FolderLock::holder_of(folder);

@@ -74,68 +74,16 @@ class Sweep {
     if (standings.winners.empty()) throw Error("no trial finished; see {}", plan_.folder() / "trials.csv");
     const auto runs = plan_winner_runs(plan_, standings, options_.repeats);
     catch_stop_signals({SIGTERM});
-    std::map<std::size_t, Result> own_results;  // By run, on each team's root.
-    std::vector<double> scores(runs.size());
-    std::vector<std::int64_t> was_tested(runs.size());
+    std::map<std::size_t, Result> own_results;
     const bool is_done = for_each(std::ssize(runs), [&](std::int64_t run) {
       auto result = team_.test(runs[run]);
-      if (!result || !ranks_.is_root()) return;
-      scores[run] = result->localization;
-      was_tested[run] = 1;
-      own_results[run] = *std::move(result);
+      if (result && ranks_.is_root()) own_results[run] = *std::move(result);
     });
     if (!is_done) return std::nullopt;
-    world_.all_reduce(scores);
-    world_.all_reduce(was_tested);
-
-    std::vector<fs::path> folders;
-    for (std::size_t winner = 0; winner < standings.winners.size(); ++winner) {
-      std::vector<std::size_t> tested;
-      std::vector<double> its_scores;
-      for (std::size_t run = 0; run < runs.size(); ++run) {
-        if (runs[run].winner != winner || was_tested[run] == 0) continue;
-        tested.push_back(run);
-        its_scores.push_back(scores[run]);
-        folders.push_back(runs[run].folder);
-      }
-      const auto& chosen = standings.winners[winner];
-      if (tested.empty()) {
-        throw Error("the winner, trial {}, diverged when it was trained on the full set", chosen.trials.front());
-      }
-      const auto seeds = std::max<std::size_t>(chosen.trials.size(), options_.repeats);
-      const auto note = winner_note(chosen, options_, its_scores, seeds);
-      for (const auto run : tested) {
-        const auto own = own_results.find(run);
-        publish(runs[run], own == own_results.end() ? nullptr : &own->second, note, run == tested.front(),
-                standings.winners.size() == 1);
-      }
-    }
-    return folders;
+    return publish_winners(plan_, options_, standings, runs, std::move(own_results), world_);
   }
 
  private:
-  /// Adds `note` to a winner's result, which one rank has. A winner's first seed is also printed, and is the sweep's
-  /// own result if there is no other winner.
-  void publish(const WinnerRun& run, Result* result, const std::string& note, bool is_first_seed,
-               bool is_only_winner) const {
-    std::string report;
-    world_.together([&] {
-      if (result == nullptr) return;
-      // A result with this setting has been here before, perhaps among fewer trials, and its last note says so.
-      if (result->settings.contains("halving_factor") && !result->notes.empty()) result->notes.pop_back();
-      result->notes.push_back(note);
-      result->settings["halving_factor"] = fmt::to_string(options_.halving_factor);
-      write_result(plan_.folder() / run.folder / run_files::result, *result);
-      if (!is_first_seed) return;
-      if (is_only_winner) write_result(plan_.folder() / run_files::result, *result);
-      report = fmt::format("\nWinner of {}: {}\n{}\n", run.trial.contest, as_flags(run.trial.varied),
-                           format_result(*result));
-    });
-    for (const auto& text : world_.all_gather(report)) {
-      if (!text.empty()) log::info("{}", text);
-    }
-  }
-
   /// Opens the trial's data, and so packs it, unless an earlier trial has the same.
   const RunInputs& todays_inputs(const Trial& trial) {
     const auto [entry, is_new] = inputs_.try_emplace(trial.first_with_its_inputs);

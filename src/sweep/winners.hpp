@@ -1,7 +1,6 @@
 #pragma once
 
 #include "standings.hpp"
-#include "wsol/metrics/seeds.hpp"
 
 /// Which runs a sweep tests, and what it says of them.
 namespace wsol {
@@ -20,9 +19,11 @@ std::vector<WinnerRun> plan_winner_runs(const SweepPlan& plan, const Standings& 
 /// "--lr 0.1 --adl_drop_rate 0.5".
 std::string as_flags(const Settings& settings);
 
-/// The note on each of a winner's results: how it was chosen, and how its seeds did. `scores` are of those that were
-/// tested, out of `seeds`.
-std::string winner_note(const Standings::Winner& winner, const SweepOptions& options, const std::vector<double>& scores,
-                        std::size_t seeds);
+/// Notes in each tested run's result how the winner was chosen and how its seeds did, and prints each winner's first.
+/// Each result is in one rank's `own_results`, under its place in `runs`; a run that diverged is in none. Returns the
+/// tested runs' folders. Collective.
+std::vector<fs::path> publish_winners(const SweepPlan& plan, const SweepOptions& options, const Standings& standings,
+                                      const std::vector<WinnerRun>& runs, std::map<std::size_t, Result> own_results,
+                                      const Communicator& world);
 
 }  // namespace wsol

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "sweeps.hpp"
 #include "wsol/metrics/seeds.hpp"
@@ -34,6 +35,17 @@ TEST_F(SeedSweeps, ChooseOnTheMeanAndTestEverySeed) {
   EXPECT_EQ(occurrences(run_ok("sed -i 's/^format_version.*/format_version = 1/' train_log/a/sweep.ini && " + list),
                         first_rate),
             1);
+}
+
+TEST_F(SeedSweeps, HalveWholeSettings) {
+  write_file(folder / "seeds.space", "seed = grid 0 1\nlr = grid 1e12 0 0.02 0.001\n");
+  run_ok(sweep(2, "a", "--space seeds.space --epochs 2 --halving_factor 2"));
+  std::map<std::string, std::set<std::string>> statuses_by_rate;
+  for (const auto& trial : summary_of("a").trials) statuses_by_rate[trial.varied.at("lr")].insert(trial.status);
+  EXPECT_THAT(statuses_by_rate["1e12"], ElementsAre("diverged"));
+  EXPECT_THAT(statuses_by_rate["0"], ElementsAre("halved"));
+  EXPECT_THAT(statuses_by_rate["0.02"], ElementsAre("finished"));
+  EXPECT_THAT(result_of("a").notes, ElementsAre(HasSubstr("best mean on val of 4 settings")));
 }
 
 TEST_F(SeedSweeps, RepeatsAreRunsOfTheWinnerWithTheNextSeeds) {

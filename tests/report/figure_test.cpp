@@ -72,7 +72,7 @@ TEST_F(Figures, GiveEachMethodOneCurveOverItsSeeds) {
   make_seeds("cam", {1, 2, 3});
   make_run("adl", 4, {{"wsol_method", "adl"}});
   figure_ = {.kind = "curves", .ious = {50}};
-  EXPECT_THAT(draw({"cam0", "cam1", "cam2", "adl"}, "curves.png"), HasSubstr("CAM is the mean of 3 seeds"));
+  EXPECT_THAT(draw({"cam0", "cam1", "cam2", "adl"}, "curves.png"), HasSubstr("Means of 3 seeds: CAM."));
   EXPECT_GT(pixels_of_colour(drawn("curves.png"), {0x00, 0x72, 0xB2}), 300);
   EXPECT_GT(pixels_of_colour(drawn("curves.png"), {0xD5, 0x5E, 0x00}), 300);
   EXPECT_EQ(pixels_of_colour(drawn("curves.png"), {0x00, 0x9E, 0x73}), 0);
