@@ -26,14 +26,14 @@ Run score_centre(const Run& like, const ReportOptions& options) {
 }
 
 /// None unless every seed has it.
-std::optional<Spread> spread_of(const Entry& entry, const Measure& measure) {
+std::optional<Spread> spread_over_seeds(const Entry& entry, const Measure& measure) {
   std::vector<double> values;
   for (const auto* result : entry.results()) {
     const auto value = measure.of(*result);
     if (!value) return std::nullopt;
     values.push_back(*value);
   }
-  return wsol::spread_of(values);
+  return spread_of(values);
 }
 
 /// Those that print as the highest score does are best too. A lone method is not marked.
@@ -132,7 +132,7 @@ class Builder {
       PaperTable::Column column{architecture};
       std::vector<PaperTable::Cell*> rivals;
       for (const auto& entry : entries) {
-        const auto score = spread_of(entry, measure);
+        const auto score = spread_over_seeds(entry, measure);
         if (!score) continue;
         column.measure = measure.title_for(*entry.first().result);
         auto& cell = column.cells[entry.name] = make_cell(entry, *score, measure, architecture);
@@ -179,7 +179,7 @@ class Builder {
 
   void add_difference(const Entry& entry, const Entry& reference, const Measure& measure,
                       const std::string& architecture, PaperTable::Cell& cell) {
-    const auto base = spread_of(reference, measure);
+    const auto base = spread_over_seeds(reference, measure);
     if (!base) return;
     const auto& result = *entry.first().result;
     for (const auto* own : entry.results()) {

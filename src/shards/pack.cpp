@@ -109,8 +109,8 @@ void complete_index(const SplitLocation& location, ShardIndex& index, const std:
     const auto append_optional = [&](auto column) {
       append(index.*column, table.*column);
       if (!(table.*column).empty() || !earlier || (earlier->index.*column).empty()) return;
-      const auto learnt = (earlier->index.*column).begin() + earlier->index.images_of(shard).first;
-      (index.*column).insert((index.*column).end(), learnt, learnt + (end - first));
+      append(index.*column,
+             std::span(earlier->index.*column).subspan(earlier->index.images_of(shard).first, end - first));
     };
     append_optional(&ShardTable::file_checksums);
     append_optional(&ShardTable::masks_not_binary);

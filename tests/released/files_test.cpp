@@ -61,6 +61,7 @@ TEST_F(ReleasedFiles, ShardsOfEachStorageHoldWhatTheirSourcesDo) {
                                           {"shards_resized", "Shapes", {"val", 64}},
                                           {"shards_truth", "ShapesMasks", {"test", 0}}});
   std::vector<Split> packed_today;
+  packed_today.reserve(cases.size());
   for (const auto& [shards, dataset, request] : cases) packed_today.push_back(open("fresh", dataset, request));
   // Without the sources, nothing can be packed again.
   fs::remove_all(folder / "dataset");
