@@ -14,7 +14,7 @@ namespace {
 constexpr auto incidental_settings = std::to_array<std::string_view>(
     {"data_root", "metadata_root", "mask_root", "shard_root", "stage_root", "log_root", "experiment_name", "output",
      "save_scoremaps", "storage", "images_per_shard", "workers", "device", "timeout", "resume", "override_cache",
-     "checkpoint_every_steps", "checkpoint_every_minutes", "tensorboard", "checkpoint_checksum",
+     "checkpoint_every_steps", "checkpoint_every_minutes", "tensorboard", "checkpoint_checksum", "halving_factor",
      // These add figures to a result, and change none of the others.
      "bootstrap_resamples", "thresholds_from", "fixed_threshold"});
 
@@ -30,8 +30,12 @@ std::string without_training_prefix(const std::string& name) {
   return name.starts_with(training_prefix) ? name.substr(training_prefix.size()) : name;
 }
 
-bool is_of_own_maps(const Result& result) {
-  return result.source.contains("scoremap_root") || result.source.contains("python");
+/// Stored maps, maps from Python, and converted checkpoints.
+bool was_trained_elsewhere(const Result& result) {
+  const bool has_training_record =
+      result.settings.contains("epochs") || result.settings.contains(std::string(training_prefix) + "seed");
+  return result.source.contains("scoremap_root") || result.source.contains("python") ||
+         (result.source.contains("checkpoint") && !has_training_record);
 }
 
 bool scored_the_same(const Result& a, const Result& b) {
@@ -43,7 +47,7 @@ bool is_another_seed_of(const Result& a, const Result& b, const Settings& defaul
   const auto second_seed = training_seed(b);
   if (!first_seed || !second_seed || first_seed == second_seed) return false;
   // One set of maps, scored twice with another seed for the bootstrap.
-  if (is_of_own_maps(a) && a.counts == b.counts) return false;
+  if (was_trained_elsewhere(a) && a.counts == b.counts) return false;
   return scored_the_same(a, b) && differing_settings(a, b, defaults).empty();
 }
 
@@ -62,7 +66,7 @@ bool is_incidental_setting(std::string_view name) { return std::ranges::count(in
 std::optional<std::string> training_seed(const Result& result) {
   const auto& settings = result.settings;
   const bool is_of_a_run = settings.contains("epochs");
-  const bool is_vouched_for = is_of_own_maps(result) && !value_in(settings, "name").empty();
+  const bool is_vouched_for = was_trained_elsewhere(result) && !value_in(settings, "name").empty();
   const auto seed = value_in(settings, is_of_a_run || is_vouched_for ? "seed" : std::string(training_prefix) + "seed");
   return seed.empty() ? std::nullopt : std::optional(seed);
 }
@@ -125,7 +129,7 @@ void check_repeats(const std::string& name, const Repeats& repeats) {
       std::erase_if(differences, [](const auto& flag) { return flag == "scoremap_root" || flag == "predictions"; });
       if (!differences.empty()) throw refuse(fmt::format("differ in {}", fmt::join(differences, ", ")));
       if (a.counts == b.counts) throw refuse("are of the same maps");
-      if (!is_of_own_maps(a) && training_seed(a) == training_seed(b)) throw refuse("have the same seed");
+      if (!was_trained_elsewhere(a) && training_seed(a) == training_seed(b)) throw refuse("have the same seed");
     }
   }
 }

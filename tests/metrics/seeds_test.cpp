@@ -29,7 +29,8 @@ TEST(Seeds, SpreadIsTheMeanAndTheSampleDeviation) {
 }
 
 TEST(Seeds, OnlyTheSeedAndWhereARunRanMayDiffer) {
-  EXPECT_TRUE(are_averaged(run_result(0), run_result(1, {{"log_root", "elsewhere"}, {"device", "cuda"}})));
+  EXPECT_TRUE(are_averaged(run_result(0),
+                           run_result(1, {{"log_root", "elsewhere"}, {"device", "cuda"}, {"halving_factor", "0"}})));
   for (const auto* flag : {"lr", "name", "precision", "a_flag_of_a_later_release"}) {
     EXPECT_FALSE(are_averaged(run_result(0), run_result(1, {{flag, "7"}}))) << flag;
   }
@@ -60,6 +61,10 @@ TEST(Seeds, OwnMapsAreAveragedOnlyUnderOneNameAndIfTheyDiffer) {
   auto scored_again = own_maps_result(0, "Ours");
   scored_again.settings["seed"] = "1";
   EXPECT_FALSE(are_averaged(own_maps_result(0, "Ours"), scored_again));
+
+  std::array converted{own_maps_result(0, "Ours"), own_maps_result(1, "Ours")};
+  for (auto& result : converted) result.source = {{"checkpoint", result.settings.at("seed")}};
+  EXPECT_TRUE(are_averaged(converted[0], converted[1]));
 
   const Result centre{.source = {{"baseline", "center"}}, .settings = {{"seed", "0"}, {"name", "Centre"}}};
   EXPECT_EQ(training_seed(centre), std::nullopt);

@@ -25,7 +25,7 @@ void check_display_name(std::string_view flag, std::string_view text);
 bool is_incidental_setting(std::string_view name);
 
 /// The seed that the maps' network was trained with. None if that is not known, as for baselines, and for a user's own
-/// maps unless they have a name, with which the user vouches for them.
+/// maps or converted checkpoint unless they have a name, with which the user vouches for them.
 std::optional<std::string> training_seed(const Result& result);
 
 /// What a result records of its experiment, the seed apart.
