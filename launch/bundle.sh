@@ -101,7 +101,8 @@ add_programs
 add_data
 mkdir -p "${output%/*}"
 trap 'rm -f "$output.part"' EXIT
-tar --create --directory "${bundle%/*}" --owner 0 --group 0 wsol | xz -3 --threads "$WSOL_JOBS" >"$output.part"
+tar --create --directory "${bundle%/*}" --owner 0 --group 0 wsol |
+  xz --x86 --lzma2=preset=4 --threads "$WSOL_JOBS" >"$output.part"
 bytes=$(stat --format %s "$output.part")
 ((bytes <= most_mebibytes << 20)) || wsol_fail "the bundle takes $((bytes >> 20)) MiB, over the limit of $most_mebibytes"
 mv "$output.part" "$output"
