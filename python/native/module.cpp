@@ -9,6 +9,7 @@ namespace {
 
 /// File names and ids need not be UTF-8.
 nb::object text_of(std::string_view bytes) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is given.
   return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
 }
 
