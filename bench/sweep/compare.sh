@@ -34,15 +34,13 @@ for round in 1 2 3; do
       round, one, two, one / two, 2 * one / apart }'
 done
 
-# Only trial 0 is trained. The others are given records, as if an earlier job had finished them.
+# An array task plans every trial and looks for its record, but trains only its own, which here is trial 0.
 echo 'epochs = grid 1' >single.space
 printf 'epochs = grid 1\nseed = grid %s\nlr = grid %s\n' "$(seq -s ' ' 100)" "$(seq -s ' ' 0.001 0.001 0.1)" >large.space
-single=$(seconds "${sweep[@]}" --space single.space --experiment_name single)
+single=$(seconds "${sweep[@]}" --space single.space --experiment_name single --array_size 1)
 listed=$(seconds "${sweep[@]}" --space large.space --dry_run)
-seconds "${sweep[@]}" --space large.space --experiment_name large --array_size 10000 >/dev/null
-seq -f 'train_log/large/trials/%05.0f' 9999 | xargs mkdir
-for trial in $(seq -f '%05.0f' 9999); do printf 'localization = 0 0\nloss = 1\n' >"train_log/large/trials/$trial/trial.ini"; done
-large=$(seconds "${sweep[@]}" --space large.space --experiment_name large)
-(($(grep -c finished train_log/large/trials.csv) == 10000))
-echo "10,000 trials: listed in $listed s; planned, scanned, summarised and the winner tested in $large s"
-echo "For comparison, a whole sweep of one one-epoch trial takes $single s"
+large=$(seconds "${sweep[@]}" --space large.space --experiment_name large --array_size 10000)
+shown=$(seconds wsol_dist status train_log/large)
+grep --quiet '9999 waiting, 1 done' output
+echo "10,000 trials: listed in $listed s, and their status shown in $shown s"
+echo "One of them as an array task takes $large s, and the same trial in a sweep of its own $single s"
