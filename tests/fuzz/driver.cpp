@@ -84,3 +84,7 @@ int run(int argc, char** argv, const Target& target) {
 }
 
 }  // namespace wsol::fuzz
+
+/// OpenCV starts LLVM's OpenMP runtime before main, which on some Intel processors loses a block as it maps the cores.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): LeakSanitizer looks for this name.
+extern "C" const char* __lsan_default_suppressions() { return "leak:___kmp_allocate_align"; }
