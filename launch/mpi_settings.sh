@@ -12,7 +12,9 @@ wsol_set_up_mpi() {
   for setting in ${WSOL_ONE_MACHINE:-}; do unset "$setting"; done # Inherited, as from `launch/run.sh bash`.
   export WSOL_ONE_MACHINE=
   if [[ -z ${SLURM_JOB_ID:-}${PBS_JOBID:-}${LSB_JOBID:-}${PMIX_RANK:-} && ! " $* " =~ $elsewhere ]]; then
-    for setting in OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe; do
+    # UCX is then unused, but every process would still spend 0.4 s on hooking its memory calls.
+    for setting in OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
+      UCX_MEM_EVENTS=no; do
       [[ -v ${setting%=*} ]] || export "${setting?}" WSOL_ONE_MACHINE+=" ${setting%=*}"
     done
   fi

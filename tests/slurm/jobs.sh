@@ -12,7 +12,7 @@ SITE_PROGRAMS=path
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 # Both nodes' ranks share a few cores.
 export OMP_NUM_THREADS=1 OMPI_MCA_mpi_yield_when_idle=1
-export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm,tcp
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm,tcp UCX_MEM_EVENTS=no
 SITE
 
 submit() { "$checkout/slurm/submit" "$@"; }
