@@ -87,6 +87,15 @@ wsol_specification() {
   fi
 }
 
+# Prints a digest of the installed versions of environment.yml's packages. The compiler finds their headers with no option
+# that ccache could see, so it must be told which environments may share objects. Code that uses LibTorch names its path.
+wsol_library_digest() {
+  local name
+  sed -n '/^dependencies:/,$ s/^ *- \([^=]*\)=.*/\1/p' "$WSOL_ROOT/environment.yml" | grep -vx libtorch |
+    while read -r name; do printf '%s\n' "$WSOL_PREFIX/conda-meta/$name"-[0-9]*.json; done |
+    sed 's|.*/||; s/-[^-]*$//' | sha256sum | cut -c 1-10
+}
+
 # wsol_activate [COMMAND...]: puts the environment and the programs on PATH, and sets Open MPI up for COMMAND.
 wsol_activate() {
   [[ $WSOL_DEVICE == @(cpu|cuda) ]] || wsol_fail "WSOL_DEVICE is '$WSOL_DEVICE'; expected cpu or cuda"
@@ -94,11 +103,13 @@ wsol_activate() {
   export PATH=$WSOL_BUILD_DIR/bin:$WSOL_PREFIX/bin:$PATH
   export CCACHE_DIR=${CCACHE_DIR:-$WSOL_CACHE_DIR/ccache} CCACHE_BASEDIR=$WSOL_ROOT
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+  CCACHE_NAMESPACE=$(wsol_library_digest)
+  export CCACHE_NAMESPACE CCACHE_DEPEND=1
   wsol_set_up_mpi "$@"
 }
 
 # wsol_configure [CMAKE OPTION...]: configures the build folder, unless that was done for this environment.
-# shellcheck disable=SC2120 # .ci/run passes options.
+# shellcheck disable=SC2120 # bundle.sh passes options.
 wsol_configure() {
   [[ $(cat "$WSOL_BUILD_DIR/.environment" 2>/dev/null) != "$WSOL_PREFIX" ]] || return 0
   echo "Building in $WSOL_BUILD_DIR" >&2

@@ -62,6 +62,18 @@ expect_equal "the output" "$(cd elsewhere && echo input | run -- bash -c 'pwd; c
 expect_failure 7 '' run -- bash -c 'exit 7'
 expect_equal "the number of set-ups and builds" "$(wc -l <calls) $(wc -l <builds)" '1 1'
 
+# Compiled objects are shared between environments only while their libraries are of the same versions.
+cache_with() { # cache_with PACKAGE...
+  local records
+  records=$(echo cache/cpu-*/)conda-meta
+  rm -rf "$records" && mkdir "$records"
+  (cd "$records" && touch "${@/%/.json}")
+  run -- env | grep '^CCACHE_NAMESPACE='
+}
+first_cache=$(cache_with fmt-12.1.0-a_0 libtorch-2.10.0-cpu_0)
+expect_equal "the cache with another LibTorch" "$(cache_with fmt-12.1.0-b_1 libtorch-2.11.0-cuda_0)" "$first_cache"
+[[ $(cache_with fmt-12.2.0-a_0 libtorch-2.10.0-cpu_0) != "$first_cache" ]] || fail "another fmt has the same cache"
+
 # MPI is confined to this machine only where no other is meant.
 transports() { run "$@" 2>&1 | grep '^OMPI_MCA_btl=' || true; }
 expect_equal "the transports" "$(transports -- env)" OMPI_MCA_btl=self,sm
