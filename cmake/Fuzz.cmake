@@ -9,7 +9,7 @@ function(wsol_add_fuzz_test name)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   wsol_add_executable(${program} SOURCES ${arg_SOURCES} LINK ${arg_LINK} wsol_fuzz_driver)
   target_compile_options(${program} PRIVATE ${sanitizers} -Og -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
-  target_link_options(${program} PRIVATE ${sanitizers})
+  target_link_options(${program} PRIVATE ${sanitizers} LINKER:--allow-multiple-definition)
   set_target_properties(${program} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME fuzz.${name} COMMAND ${program})

@@ -1,6 +1,8 @@
 # How the project's libraries, programs and tests are declared.
 
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0) # A target that is compiled as one file is so whole.
+# Each target is compiled as one file. Its sources instantiate the same templates, so that halves the build's time.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 function(wsol_configure_target target)
   # Fused multiply-adds would make thresholds and scores depend on the processor.
@@ -50,8 +52,6 @@ function(wsol_use_torch target)
   target_link_libraries(${target} PUBLIC torch)
   target_compile_options(${target} PRIVATE -Og)
   wsol_use_header_set(${target} wsol_torch_headers)
-  # Even so each file costs seconds of template instantiation, which files compiled as one pay once.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
 # wsol_add_library(NAME [TORCH] SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes wsol::NAME.

@@ -6,5 +6,4 @@ wsol_add_executable(wsol_data
           lists/lists_command.cpp lists/masks.cpp lists/names.cpp lists/output.cpp lists/xml.cpp lists/yolo.cpp
   LINK wsol::shards nlohmann_json::nlohmann_json pugixml::pugixml)
 wsol_optimise_lightly(wsol_data) # The library does the work.
-set_target_properties(wsol_data PROPERTIES UNITY_BUILD ON)
 add_dependencies(programs wsol_data)

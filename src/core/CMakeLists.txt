@@ -11,6 +11,8 @@ wsol_add_library(core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE Boost::program_options PkgConfig::xxhash)
 add_dependencies(wsol-core wsol_commit)
+# Apart, so that a program which takes no flags from us loads no Boost.
+set_source_files_properties(flags.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 string(REGEX MATCH "^[^,\n]*" mpi_version "${MPI_CXX_LIBRARY_VERSION_STRING}")
 set(cuda_version none)

@@ -6,4 +6,3 @@ wsol_add_library(fetch
   SOURCES archive.cpp download.cpp file_digests.cpp hub.cpp hub_cache.cpp request.cpp
   PUBLIC wsol::core
   PRIVATE LibArchive::LibArchive CURL::libcurl OpenSSL::Crypto)
-set_target_properties(wsol-fetch PROPERTIES UNITY_BUILD ON)

@@ -5,11 +5,6 @@ wsol_add_library(shards
           shard_reuse.cpp shard_writer.cpp split.cpp split_location.cpp split_origin.cpp stage.cpp stamps.cpp
   PUBLIC wsol::dist wsol::fetch wsol::images wsol::lists
   PRIVATE HighFive::HighFive)
-# These instantiate the same templates, so they compile several times faster as one unit.
-set_source_files_properties(absent_sources.cpp comparison.cpp current_index.cpp imagenet_lists.cpp maintenance.cpp
-                            open_split.cpp options.cpp other_indexes.cpp pack.cpp shard_reuse.cpp split_location.cpp
-                            split_origin.cpp stage.cpp PROPERTIES UNITY_GROUP decisions)
-set_target_properties(wsol-shards PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 # Kept for projects that link it by this name. It is lists, images, fetch and shards together.
 add_library(wsol-data INTERFACE)

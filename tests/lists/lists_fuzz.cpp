@@ -9,11 +9,12 @@
 namespace wsol {
 namespace {
 
-constexpr int class_count = 4;
+constexpr int sample_classes = 4;
 
 void check(const SplitLists& lists) {
   for (std::int64_t image = 0; image < lists.size(); ++image) {
-    bool is_sound = is_contained(lists.ids[image]) && lists.labels.at(image) >= 0 && lists.labels[image] < class_count;
+    bool is_sound =
+        is_contained(lists.ids[image]) && lists.labels.at(image) >= 0 && lists.labels[image] < sample_classes;
     const auto [first, end] = lists.truth_of(image);
     for (auto item = first; item < end && lists.truth_kind == TruthKind::boxes; ++item) {
       const auto& box = lists.boxes.at(item);
@@ -37,7 +38,7 @@ void read_joined_lists(const fs::path& file) {
     fs::remove(folder / (name + ".txt"));
     std::ofstream(folder / (name + ".txt"), std::ios::binary) << text;
   }
-  check(read_lists(folder, class_count, true));
+  check(read_lists(folder, sample_classes, true));
   count_listed_classes(file.parent_path());
 }
 
