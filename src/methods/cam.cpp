@@ -8,7 +8,7 @@ Cam::Cam(const MethodSetup& setup, Attachment attachment)
     : backbone_(setup.backbone(attachment)), classifier_(backbone_.make_classifier(setup.class_count())) {}
 
 at::Tensor Cam::logits(const at::Tensor& images, const Pass& pass) const {
-  return classifier_.logits(backbone_.represent(images, pass).classified);
+  return classifier_.logits(backbone_.classified(images, pass));
 }
 
 at::Tensor Cam::loss(const Inputs& inputs, const Pass& pass) const {

@@ -79,6 +79,11 @@ Representation Backbone::represent(const at::Tensor& images, const Pass& pass) c
   return {run("", "", tokens.patches(), pass), tokens.values.select(1, 0).unsqueeze(2).unsqueeze(3)};
 }
 
+at::Tensor Backbone::classified(const at::Tensor& images, const Pass& pass) const {
+  if (!transformer_) return run("", "", images, pass);
+  return transformer_->final_class_token(transformer_->embed(images), pass).unsqueeze(2).unsqueeze(3);
+}
+
 at::Tensor Backbone::Stage::operator()(const at::Tensor& input, const Pass& pass) const {
   if (layer) return layer(input, pass);
   return name.empty() ? input : inspect_layer(name, input);

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "attention.hpp"
 #include "wsol/models/inspection.hpp"
 #include "wsol/models/layers.hpp"
 #include "wsol/models/probe.hpp"
@@ -20,11 +21,7 @@ at::Tensor project(const at::Tensor& input, const at::Tensor& weight, const at::
 
 at::Tensor apply_attention(const Heads& heads) {
   auto* inspection = Inspection::current();
-  if (inspection == nullptr || !inspection->request.keeps_attention) {
-    // The fused kernels take no empty batch. The sum keeps all three in the graph.
-    if (heads.values.size(0) == 0) return heads.queries + heads.keys + heads.values;
-    return at::scaled_dot_product_attention(heads.queries, heads.keys, heads.values);
-  }
+  if (inspection == nullptr || !inspection->request.keeps_attention) return fused_attention(heads);
   const double scale = 1 / std::sqrt(static_cast<double>(heads.keys.size(3)));
   auto attention = at::matmul(heads.queries * scale, heads.keys.transpose(2, 3)).softmax(3);
   if (inspection->request.needs_gradient && !attention.requires_grad()) attention.requires_grad_();
@@ -123,7 +120,7 @@ at::Tensor Transformer::normalise(const at::Tensor& values, const Affine& norm) 
                                                    norm.bias, known_epsilon_->second));
 }
 
-at::Tensor Transformer::attend(int index, const Tokens& tokens, const HeadsHook& hook) const {
+at::Tensor Transformer::attend(int index, const Tokens& tokens, const HeadsHook& hook, Wanted wanted) const {
   const auto& block = blocks_[index];
   const auto normalised = inspect_layer(
       fmt::format("blocks.{}.norm1", index), normalise(tokens.values, block.attention_norm),
@@ -133,7 +130,8 @@ at::Tensor Transformer::attend(int index, const Tokens& tokens, const HeadsHook&
                          .unbind(2);
   Heads heads{parts[0].transpose(1, 2), parts[1].transpose(1, 2), parts[2].transpose(1, 2)};
   if (hook) hook(index, heads);
-  return project(apply_attention(heads).transpose(1, 2).flatten(2), block.from_heads.weight, block.from_heads.bias,
+  const auto attended = wanted == Wanted::class_token ? class_token_attention(heads) : apply_attention(heads);
+  return project(attended.transpose(1, 2).flatten(2), block.from_heads.weight, block.from_heads.bias,
                  tokens.compute_type);
 }
 
@@ -153,6 +151,14 @@ at::Tensor Transformer::branch_factors(std::int64_t samples, const Pass& pass) c
 }
 
 Tokens Transformer::run_blocks(Tokens tokens, const Pass& pass, const HeadsHook& hook) const {
+  return run_blocks(std::move(tokens), pass, hook, Wanted::all_tokens);
+}
+
+at::Tensor Transformer::final_class_token(Tokens tokens, const Pass& pass) const {
+  return final_norm(run_blocks(std::move(tokens), pass, {}, Wanted::class_token)).values.select(1, 0);
+}
+
+Tokens Transformer::run_blocks(Tokens tokens, const Pass& pass, const HeadsHook& hook, Wanted at_the_end) const {
   if (auto* inspection = Inspection::current(); inspection != nullptr && inspection->request.keeps_attention) {
     inspection->as_grid = [grid = Tokens{{}, tokens.rows, tokens.columns}](const at::Tensor& by_token) {
       return grid.as_grid(by_token);
@@ -168,7 +174,10 @@ Tokens Transformer::run_blocks(Tokens tokens, const Pass& pass, const HeadsHook&
   };
   for (int index = 0; index < shape_.depth; ++index) {
     const auto& block = blocks_[index];
-    add_branch(2 * index, attend(index, tokens, hook), block.attention_scale);
+    const auto wanted = index + 1 == shape_.depth ? at_the_end : Wanted::all_tokens;
+    const auto attended = attend(index, tokens, hook, wanted);
+    if (wanted == Wanted::class_token) tokens.values = tokens.values.narrow(1, 0, 1);
+    add_branch(2 * index, attended, block.attention_scale);
     const auto hidden =
         project(normalise(tokens.values, block.mlp_norm), block.expand.weight, block.expand.bias, tokens.compute_type);
     add_branch((2 * index) + 1,

@@ -60,6 +60,8 @@ class Backbone {
   /// The chain from one named layer's output to another's. An empty name is the chain's start or its end.
   at::Tensor run(const std::string& after, const std::string& until, const at::Tensor& input, const Pass& pass) const;
   Representation represent(const at::Tensor& images, const Pass& pass) const;
+  /// Representation::classified alone, which takes a transformer less work.
+  at::Tensor classified(const at::Tensor& images, const Pass& pass) const;
 
   std::int64_t channels(Tap tap) const { return channels_.at(tap); }
   /// The values at the side taps and Tap::features.

@@ -61,8 +61,11 @@ class Transformer {
   Tokens embed(const at::Tensor& images, double position_offset = 0) const;
   Tokens run_blocks(Tokens tokens, const Pass& pass, const HeadsHook& hook = {}) const;
   Tokens final_norm(Tokens tokens) const;
+  /// N x width: the class token after both of those, for which the last block need not update the patches.
+  at::Tensor final_class_token(Tokens tokens, const Pass& pass) const;
 
  private:
+  enum class Wanted { all_tokens, class_token };
   struct Affine {
     at::Tensor weight;
     at::Tensor bias;
@@ -80,7 +83,8 @@ class Transformer {
 
   at::Tensor positions(std::int64_t rows, std::int64_t columns, double offset) const;
   at::Tensor normalise(const at::Tensor& values, const Affine& norm) const;
-  at::Tensor attend(int index, const Tokens& tokens, const HeadsHook& hook) const;
+  at::Tensor attend(int index, const Tokens& tokens, const HeadsHook& hook, Wanted wanted) const;
+  Tokens run_blocks(Tokens tokens, const Pass& pass, const HeadsHook& hook, Wanted at_the_end) const;
   at::Tensor branch_factors(std::int64_t samples, const Pass& pass) const;
 
   Shape shape_;
