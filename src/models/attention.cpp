@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "wsol/models/layers.hpp"
+
 namespace wsol {
 namespace {
 
@@ -35,7 +37,7 @@ struct AttentionByWholeHeads : torch::autograd::Function<AttentionByWholeHeads> 
       const auto values = part(saved[2]).contiguous();
       const auto output_gradient = part(output_gradients[0]).contiguous();
       // In fp32, since the exponential would magnify the rounding of large logits.
-      const auto logits = at::matmul(queries.to(at::kFloat) * scale, keys.to(at::kFloat).transpose(2, 3));
+      const auto logits = at::matmul(widen(queries) * scale, widen(keys).transpose(2, 3));
       const auto attention = logits.softmax(3).to(values.scalar_type());
       const auto logit_gradient = at::_softmax_backward_data(at::matmul(output_gradient, values.transpose(2, 3)),
                                                              attention, 3, attention.scalar_type());

@@ -80,7 +80,7 @@ Representation Backbone::represent(const at::Tensor& images, const Pass& pass) c
 }
 
 at::Tensor Backbone::classified(const at::Tensor& images, const Pass& pass) const {
-  if (!transformer_) return run("", "", images, pass);
+  if (!transformer_) return features(images, pass);
   return transformer_->final_class_token(transformer_->embed(images), pass).unsqueeze(2).unsqueeze(3);
 }
 
