@@ -59,6 +59,10 @@ TEST(Ranks, SoDoesANetworkWithDropoutPoolsAndManyBuckets) {
   expect_same_as_alone({{"architecture", "inception_v3"}}, world(), {2}, 1e-4);
 }
 
+TEST(Ranks, SoDoesATransformerThatIsReadAtItsClassTokenEvenWithEmptyShares) {
+  expect_same_as_alone({{"architecture", "tiny_vit"}, {"stochastic_depth", "0.3"}}, world(), {5, 1, 2});
+}
+
 TEST(Ranks, SoDoTheGroupsOfASplit) {
   expect_same_as_alone({{"architecture", "tiny"}}, world().split(world().rank() / 2));
 }
