@@ -3,7 +3,8 @@
 # Usage, as root: slurm/local_cluster.sh COMMAND...      Needs Debian's slurmctld slurmd slurm-client munge iproute2.
 #
 # The nodes have their own host names, shared memory and network namespaces, joined by a veth pair and to nothing else.
-# They share this machine's files and cores. All processes are in a PID namespace, so none outlives the command.
+# They share this machine's files and cores. All processes are in a PID namespace, so none outlives the command, and
+# neither does what they put in TMPDIR.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
 
@@ -27,6 +28,10 @@ fi
 
 state=$WSOL_CLUSTER_DIR
 unset WSOL_CLUSTER_DIR
+# Open MPI names a job's temporary folder after mpirun's process id, which another PID namespace may be using too. The
+# job that ended first would remove the other's files.
+export TMPDIR=$state/tmp
+mkdir "$TMPDIR"
 export SLURM_CONF=$state/slurm.conf
 cat >"$SLURM_CONF" <<CONF
 ClusterName=local

@@ -2,7 +2,8 @@
 # Sourced by the SLURM tests, which run inside slurm/local_cluster.sh: the site's settings, and ways to watch a job.
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../support/checks.sh"
-trap '(($? == 0)) || tail -n 40 "$scratch"/slurm-*.out; rm -rf "$scratch"' EXIT
+# A job may still be writing to the scratch folder, so that is left for the cluster to remove once all have ended.
+trap '(($? == 0)) || tail -n 40 "$scratch"/*.out' EXIT
 
 export WSOL_SITE=$scratch/site.sh
 cat >"$WSOL_SITE" <<'SITE'
@@ -21,11 +22,14 @@ has_logged() { [[ $(log_of "$1") == *"$2"* ]]; }
 has_ended() { [[ -z $(squeue --noheader --jobs="$1") ]]; }
 warn() { scancel --batch --signal=USR1 "$1"; }
 
-# await COMMAND...: waits until it succeeds.
+# await COMMAND...: waits until it succeeds, for as long as there is a job that could bring that about.
 await() {
-  local deadline=$((SECONDS + 400))
+  local deadline=$((SECONDS + 400)) queue
   until "$@"; do
     ((SECONDS < deadline)) || fail "waited in vain for $*: $(squeue)"
+    if queue=$(squeue --noheader) && [[ -z $queue ]]; then
+      "$@" || fail "every job ended before $*" # The last one may have done it just now.
+    fi
     sleep 0.2
   done
 }
