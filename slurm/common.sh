@@ -49,17 +49,27 @@ rank_count() {
 grace_left() {
   local state start preemption end
   read -r state start preemption end < <(job_fields State,StartTime,PreemptTime,EndTime) || return 1
-  [[ $state == RUNNING && $preemption =~ ^[0-9]+$ ]] && ((preemption >= start)) && echo $((end - $(date +%s)))
+  # A running job shows as SIGNALING until its nodes have answered the signals that begin the grace time.
+  [[ $state == RUNNING || $state == SIGNALING ]] || return 1
+  [[ $preemption =~ ^[0-9]+$ ]] && ((preemption >= start)) && echo $((end - $(date +%s)))
 }
 
-# Returns when SLURM sends SIGTERM to the job's steps, as it does when a grace time begins. Neither this shell nor the
-# ranks that mpirun starts on this node are in a step, so an idle one stands in for them.
-await_sigterm_to_steps() (
+# Prints a line once it runs, and ends when SLURM sends SIGTERM to the job's steps, as it does when a grace time begins.
+# Neither this shell nor the ranks that mpirun starts on this node are in a step, so this one stands in for them.
+run_idle_step() (
   step=(--jobid="$SLURM_JOB_ID" --nodelist="$SLURMD_NODENAME" --job-name=preemption-watch)
   forget_enclosing_job
   srun "${step[@]}" --overlap --nodes=1 --ntasks=1 --cpus-per-task=1 --mem=0 --gres=none --mpi=none \
-    "$BASH" -c "trap '' USR1 USR2; exec sleep infinity"
+    "$BASH" -c "trap '' USR1 USR2; echo running; exec sleep infinity"
 )
+
+# Sends SIGUSR1 to the job's shell when a grace time begins. It asks the controller when the idle step ends, and also
+# when it starts, since a SIGTERM before that reached nobody.
+watch_for_preemption() {
+  { run_idle_step </dev/null || true; echo ended; } | while read -r; do
+    if grace_left; then kill -USR1 $$; fi
+  done
+}
 
 requeue() {
   # A preemption is no fault of the job's, so it is requeued however often that happens.
@@ -124,7 +134,7 @@ run_job() {
   [[ -z $warned ]] || requeue
   "${SITE_LAUNCHER[@]}" -n "$ranks" "$1" "$2" ${SITE_FLAGS[@]+"${SITE_FLAGS[@]}"} "${@:3}" &
   launcher=$!
-  (await_sigterm_to_steps || true; grace_left && kill -USR1 $$) &>/dev/null </dev/null &
+  watch_for_preemption &>/dev/null &
 
   # Packing and the final test do not stop on a signal, and a job that reaches its limit is lost to the queue.
   trap 'say "not stopped in time; the last save stands"; requeue' ALRM

@@ -8,17 +8,6 @@ flags=(--dataset Shapes --resize_size 72 --crop_size 64)
 wsol_data pack "${flags[@]}"
 echo 'SITE_GPU_JOBS=(--ntasks-per-node=1) SITE_MAX_REQUEUES=0' >>"$WSOL_SITE"
 
-has_watch() { [[ $(squeue --steps --noheader --jobs="$1" --format=%j) == *preemption-watch* ]]; }
-has_restarted() { [[ $(scontrol show job "$1") == *Restarts=1* ]]; }
-
-# preempt JOB: and waits until it is back in the queue.
-preempt() {
-  await has_watch "$1"
-  sbatch --quiet --partition=urgent --nodes=2 --exclusive --wrap=true
-  await has_restarted "$1"
-  expect_text "$(log_of "$1")" requeueing
-}
-
 for nodes in 1 2; do
   job=$(submit --partition=grace --nodes=$nodes train "${flags[@]}" --architecture tiny --epochs 100000 --device cpu \
     --experiment_name $nodes)

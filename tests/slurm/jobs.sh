@@ -16,6 +16,9 @@ export OMP_NUM_THREADS=1 OMPI_MCA_mpi_yield_when_idle=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm,tcp UCX_MEM_EVENTS=no
 SITE
 
+# A stand-in for a program must run for a second before it exits. On several nodes, Open MPI 5.0.11's mpirun
+# sometimes hangs if ranks end as soon as they start. The real programs wait for each other in MPI_Init.
+
 submit() { "$checkout/slurm/submit" "$@"; }
 log_of() { tr -d '\0' 2>/dev/null <"slurm-$1.out"; } # mpirun ends some messages with a null byte.
 has_logged() { [[ $(log_of "$1") == *"$2"* ]]; }
@@ -41,4 +44,13 @@ expect_end() {
   record=$(scontrol show job "$1")
   expect_text "$record" "JobState=$2"
   expect_text "$record" "Restarts=$3"
+}
+
+has_restarted() { [[ $(scontrol show job "$1") == *Restarts=1* ]]; }
+
+# preempt JOB: for a job of the partition "grace", and waits until it has put itself back in the queue.
+preempt() {
+  sbatch --quiet --partition=urgent --nodes=2 --exclusive --wrap=true
+  await has_restarted "$1"
+  expect_text "$(log_of "$1")" requeueing
 }

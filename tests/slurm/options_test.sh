@@ -10,6 +10,7 @@ cp -r "$checkout/slurm" moved/share/wsol
 cat >moved/bin/wsol_dist <<'PROGRAM'
 #!/usr/bin/env bash
 echo "rank on $(hostname) with GPUs ${CUDA_VISIBLE_DEVICES:-none}: $*"
+sleep 1
 PROGRAM
 chmod +x moved/bin/wsol_dist
 submit() { "$scratch/moved/share/wsol/slurm/submit" "$@"; }

@@ -7,14 +7,14 @@ mkdir bin
 cat >bin/wsol_dist <<'PROGRAM'
 #!/usr/bin/env bash
 case " $* " in
-  *" --fails "*) exit 2 ;;
+  *" --fails "*) sleep 1 && exit 2 ;;
   *" --ignores_signals "*) trap '' USR1 ;;
   *" --has_no_handler "*) ;;
   *" --finishes_when_warned "*) trap 'exit 0' USR1 ;;
   *) trap 'exit 75' USR1 ;;
 esac
 echo "ready $((${SLURM_RESTART_COUNT:-0} + 1)):" "$(printf '[%s]' "$@")"
-[[ -z ${SLURM_RESTART_COUNT:-} || " $* " == *" --never_finishes "* ]] || exit 0
+[[ -z ${SLURM_RESTART_COUNT:-} || " $* " == *" --never_finishes "* ]] || exec sleep 1
 while :; do sleep 0.5; done
 PROGRAM
 chmod +x bin/wsol_dist

@@ -42,8 +42,9 @@ expect_end "$(submit --nodes=2 evaluate --dataset Shapes --device cpu --output a
   --checkpoint train_log/interrupted/last_checkpoint.safetensors)" COMPLETED 0
 expect_equal "the evaluation's counts" "$(json again.json counts)" "$(json train_log/alone/result.json counts)"
 
+printf '#!/usr/bin/env bash\nhostname --short\nsleep 1\n' >print_host
 placement=$(sbatch --parsable --nodes=2 --ntasks-per-node=2 --cpus-per-task=2 --wrap="exec bash -c \
-  'source \"$checkout/slurm/common.sh\"; run_job hostname --short'")
+  'source \"$checkout/slurm/common.sh\"; run_job bash print_host'")
 expect_end "$placement" COMPLETED 0
 expect_equal "the ranks' hosts" "$(log_of "$placement" | grep -x 'node.' | sort | xargs)" 'node1 node1 node2 node2'
 echo "Training passed"
