@@ -45,10 +45,11 @@ rank_count() {
   echo "$count"
 }
 
-# Prints the seconds that a preempted job has left of its grace time, and fails for any other job.
+# Prints the seconds that a preempted job has left of its grace time, and fails for any other job. The status is 2 if
+# the controller does not answer.
 grace_left() {
   local state start preemption end
-  read -r state start preemption end < <(job_fields State,StartTime,PreemptTime,EndTime) || return 1
+  read -r state start preemption end < <(job_fields State,StartTime,PreemptTime,EndTime) || return 2
   # A running job shows as SIGNALING until its nodes have answered the signals that begin the grace time.
   [[ $state == RUNNING || $state == SIGNALING ]] || return 1
   [[ $preemption =~ ^[0-9]+$ ]] && ((preemption >= start)) && echo $((end - $(date +%s)))
@@ -63,11 +64,19 @@ run_idle_step() (
     "$BASH" -c "trap '' USR1 USR2; echo running; exec sleep infinity"
 )
 
+# A busy controller lets squeue time out, so this asks until it has an answer or the job's shell has ended.
+is_being_preempted() {
+  until grace_left; do
+    (($? == 2)) && kill -0 $$ || return 1
+    sleep 3
+  done
+}
+
 # Sends SIGUSR1 to the job's shell when a grace time begins. It asks the controller when the idle step ends, and also
 # when it starts, since a SIGTERM before that reached nobody.
 watch_for_preemption() {
   { run_idle_step </dev/null || true; echo ended; } | while read -r; do
-    if grace_left; then kill -USR1 $$; fi
+    if is_being_preempted; then kill -USR1 $$; fi
   done
 }
 

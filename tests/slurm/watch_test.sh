@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A job must notice its grace time however that falls among its own start and the controller's changes of state.
+# A job must notice its grace time however that falls among its own start and the controller's changes of state,
+# and when the controller is too busy to answer at first.
 # shellcheck source=tests/slurm/jobs.sh
 source "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 
@@ -19,6 +20,10 @@ exec "$(type -P srun)" "\$@"
 SCRIPT
 cat >bin/squeue <<SCRIPT
 #!/usr/bin/env bash
+if [[ \${TIMING:-} == controller_busy && \$(scontrol show job "\$THIS_JOB") =~ PreemptTime=[0-9] ]]; then
+  echo asked >>"$PWD/questions"
+  ((\$(wc -l <"$PWD/questions") > 2)) || exit 1
+fi
 [[ \${TIMING:-} == still_signalling ]] || exec "$(type -P squeue)" "\$@"
 "$(type -P squeue)" "\$@" | sed 's/^RUNNING /SIGNALING /'
 SCRIPT
@@ -29,10 +34,10 @@ echo 'SITE_GPU_JOBS=(--ntasks-per-node=1); export THIS_JOB=${SLURM_JOB_ID:-}' >>
 
 is_idle_step_running() { grep --quiet --no-messages --line-regexp --null-data infinity /proc/[0-9]*/cmdline; }
 
-for timing in still_signalling step_starts_late; do
+for timing in still_signalling step_starts_late controller_busy; do
   job=$(TIMING=$timing submit --partition=grace train --dataset Any)
   await has_logged "$job" ready
-  if [[ $timing == still_signalling ]]; then await is_idle_step_running; fi
+  if [[ $timing != step_starts_late ]]; then await is_idle_step_running; fi
   preempt "$job"
   expect_text "$(log_of "$job")" saved
   scancel "$job"
