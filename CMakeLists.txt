@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wsol VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Distributed training and exact evaluation for WSOL")
+project(wsol VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Distributed training and exact evaluation for WSOL")
 
 option(WSOL_BUILD_TESTS "Build the tests and the benchmarks" OFF)
 option(WSOL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)

@@ -12,7 +12,8 @@ dependencies:
   - libboost-devel=1.91.0
   - nlohmann_json=3.12.0
   - fmt=12.1.0
-  - spdlog=1.17.0
+  - yaml-cpp=0.8.0
+  - libutf8proc=2.11.3
   - xxhash=0.8.3
   - libarchive=3.8.9
   - libcurl=8.23.0

@@ -16,15 +16,15 @@ install(FILES LICENSE NOTICE DESTINATION ${data_folder})
 install(FILES ${PROJECT_BINARY_DIR}/environment.yml DESTINATION ${data_folder} OPTIONAL)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/wsol)
-install(TARGETS wsol-core wsol-metrics wsol-dist wsol-lists wsol-images wsol-fetch wsol-shards wsol-data wsol-eval
+install(TARGETS wsol-core wsol-metrics wsol-dist wsol-lists wsol-images wsol-fetch wsol-shards wsol-eval
         EXPORT wsol)
 install(DIRECTORY include/wsol/core include/wsol/metrics include/wsol/lists include/wsol/images include/wsol/fetch
-        include/wsol/shards include/wsol/data include/wsol/eval
+        include/wsol/shards include/wsol/eval
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wsol)
 install(FILES include/wsol/dist/communicator.hpp include/wsol/dist/job.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wsol/dist)
 install(EXPORT wsol NAMESPACE wsol:: FILE wsolTargets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(wsolConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(wsolConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/wsolConfig.cmake ${PROJECT_BINARY_DIR}/wsolConfigVersion.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR TGZ)

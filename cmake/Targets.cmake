@@ -3,6 +3,7 @@
 # Each target is compiled as one file. Its sources instantiate the same templates, so that halves the build's time.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON) # So that checkouts can share the compiler's cache.
 
 function(wsol_configure_target target)
   # Fused multiply-adds would make thresholds and scores depend on the processor.

@@ -13,3 +13,4 @@ dependencies:
   - munch
   - pytest
   - tensorboard
+  - timm

@@ -4,9 +4,11 @@
 
 #include "eval/npy.hpp"
 #include "metrics/sample_maps.hpp"
-#include "wsol/data/lists.hpp"
-#include "wsol/data/shapes.hpp"
+#include "wsol/images/image.hpp"
+#include "wsol/lists/lists.hpp"
 #include "wsol/metrics/normalize.hpp"
+#include "wsol/shards/shapes.hpp"
+#include "wsol/shards/split.hpp"
 
 namespace wsol::bench {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "wsol/core/files.hpp"
-#include "wsol/data/options.hpp"
-#include "wsol/data/split.hpp"
+#include "wsol/shards/options.hpp"
+#include "wsol/shards/split.hpp"
 
 namespace wsol::bench {
 

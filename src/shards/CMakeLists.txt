@@ -5,9 +5,3 @@ wsol_add_library(shards
           shard_reuse.cpp shard_writer.cpp split.cpp split_location.cpp split_origin.cpp stage.cpp stamps.cpp
   PUBLIC wsol::dist wsol::fetch wsol::images wsol::lists
   PRIVATE HighFive::HighFive)
-
-# Kept for projects that link it by this name. It is lists, images, fetch and shards together.
-add_library(wsol-data INTERFACE)
-add_library(wsol::data ALIAS wsol-data)
-set_target_properties(wsol-data PROPERTIES EXPORT_NAME data)
-target_link_libraries(wsol-data INTERFACE wsol::shards)

@@ -7,5 +7,5 @@ wsol_add_library(train TORCH
   SOURCES batch_plan.cpp choices.cpp config.cpp config_flags.cpp initial_weights.cpp inputs.cpp learner.cpp
           model_source.cpp optimiser.cpp provenance.cpp resume_checks.cpp run.cpp run_folder.cpp run_monitor.cpp
           schedule.cpp stored_models.cpp trainer.cpp trainer_safety.cpp training_data.cpp
-  PUBLIC wsol::data wsol::eval wsol::inference wsol::run_files)
+  PUBLIC wsol::shards wsol::eval wsol::inference wsol::run_files)
 wsol_embed(wsol-train preset_files ${PROJECT_SOURCE_DIR}/metadata/presets.ini)

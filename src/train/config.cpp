@@ -6,7 +6,7 @@
 #include "wsol/core/files.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/data/hub.hpp"
+#include "wsol/fetch/hub.hpp"
 #include "wsol/methods/registry.hpp"
 #include "wsol/metrics/experiment.hpp"
 

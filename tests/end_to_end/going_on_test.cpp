@@ -1,6 +1,6 @@
 // Starting from a trained model, and making a finished run longer.
 #include "workspace.hpp"
-#include "wsol/data/shapes.hpp"
+#include "wsol/shards/shapes.hpp"
 #include "wsol/train/checkpoint.hpp"
 
 namespace wsol::test {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "end_to_end/jpeg_edit.hpp"
-#include "wsol/data/shapes.hpp"
+#include "wsol/shards/shapes.hpp"
 #include "wsol/train/checkpoint.hpp"
 
 namespace wsol::test {

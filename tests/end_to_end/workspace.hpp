@@ -1,8 +1,8 @@
 #pragma once
 
 #include "support/support.hpp"
-#include "wsol/data/split.hpp"
 #include "wsol/eval/result.hpp"
+#include "wsol/shards/split.hpp"
 #include "wsol/train/history.hpp"
 
 namespace wsol::test {

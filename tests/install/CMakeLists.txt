@@ -4,6 +4,6 @@ add_test(NAME install.archive COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.s
 set_tests_properties(install.archive PROPERTIES ENVIRONMENT "${wsol_test_environment}" TIMEOUT 600)
 
 # Never built here: it gives the linter the file's compiler flags.
-add_library(consumer_source OBJECT EXCLUDE_FROM_ALL consumer/released_names.cpp consumer/score_maps.cpp)
+add_library(consumer_source OBJECT EXCLUDE_FROM_ALL consumer/score_maps.cpp)
 target_link_libraries(consumer_source PRIVATE wsol::eval)
 set_target_properties(consumer_source PROPERTIES UNITY_BUILD OFF) # Each file has a main.

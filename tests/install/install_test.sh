@@ -26,7 +26,6 @@ cmake -S "$checkout/tests/install/consumer" -B ../consumer -Dwsol_ROOT="$prefix"
 ! grep Torch_DIR ../consumer/CMakeCache.txt || fail "the package looks for LibTorch"
 cmake --build ../consumer
 [[ $(ldd ../consumer/score_maps) != *libtorch* ]] || fail "the evaluator needs LibTorch"
-../consumer/released_names
 "$mpirun" -np 2 ../consumer/score_maps Shapes theirs.json
 wsol_dist evaluate --dataset Shapes --baseline center --output ours.json
 expect_equal "the other project's counts" "$(json theirs.json counts)" "$(json ours.json counts)"

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "support/support.hpp"
-#include "wsol/data/split.hpp"
 #include "wsol/eval/result.hpp"
+#include "wsol/shards/split.hpp"
 #include "wsol/sweep/summary.hpp"
 #include "wsol/train/checkpoint.hpp"
 

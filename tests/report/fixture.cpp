@@ -1,7 +1,7 @@
 #include "report/fixture.hpp"
 
-#include "wsol/data/shapes.hpp"
 #include "wsol/eval/evaluate.hpp"
+#include "wsol/shards/shapes.hpp"
 #include "wsol/train/history.hpp"
 
 namespace wsol::test {

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "support/support.hpp"
-#include "wsol/data/options.hpp"
 #include "wsol/eval/result.hpp"
 #include "wsol/report/report.hpp"
+#include "wsol/shards/options.hpp"
 #include "wsol/sweep/summary.hpp"
 
 namespace wsol::test {

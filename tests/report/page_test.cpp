@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "report/fixture.hpp"
-#include "wsol/data/image.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/eval/sources.hpp"
+#include "wsol/images/image.hpp"
 
 namespace wsol::test {
 namespace {

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string>
 
-#include "wsol/data/options.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/eval/sources.hpp"
+#include "wsol/shards/options.hpp"
 
 namespace wsol {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "wsol/core/settings.hpp"
-#include "wsol/data/split.hpp"
 #include "wsol/dist/communicator.hpp"
 #include "wsol/eval/map_source.hpp"
 #include "wsol/eval/result.hpp"
+#include "wsol/shards/split.hpp"
 
 namespace wsol {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "wsol/core/settings.hpp"
-#include "wsol/data/split.hpp"
 #include "wsol/metrics/types.hpp"
+#include "wsol/shards/split.hpp"
 
 namespace wsol {
 

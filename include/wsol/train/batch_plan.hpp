@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "wsol/data/loader.hpp"
 #include "wsol/dist/share.hpp"
+#include "wsol/shards/loader.hpp"
 
 namespace wsol {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "wsol/core/settings.hpp"
-#include "wsol/data/options.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/inference/extraction.hpp"
 #include "wsol/methods/model_config.hpp"
+#include "wsol/shards/options.hpp"
 
 namespace wsol {
 

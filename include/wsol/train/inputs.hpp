@@ -1,7 +1,7 @@
 #pragma once
 
-#include "wsol/data/loader.hpp"
 #include "wsol/methods/method.hpp"
+#include "wsol/shards/loader.hpp"
 
 namespace wsol {
 

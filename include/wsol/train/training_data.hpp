@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "wsol/data/loader.hpp"
+#include "wsol/shards/loader.hpp"
 #include "wsol/train/config.hpp"
 #include "wsol/train/run_inputs.hpp"
 

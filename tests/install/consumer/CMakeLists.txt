@@ -5,6 +5,3 @@ project(consumer CXX)
 find_package(wsol 0.1 REQUIRED)
 add_executable(score_maps score_maps.cpp)
 target_link_libraries(score_maps PRIVATE wsol::eval)
-
-add_executable(released_names released_names.cpp)
-target_link_libraries(released_names PRIVATE wsol::core wsol::data wsol::dist wsol::metrics)
