@@ -44,6 +44,11 @@ DelimitedFile::DelimitedFile(fs::path path, std::string form, Separators separat
   if (!file_) throw InputError("cannot read {}: {}", path_, std::strerror(errno));
 }
 
+DelimitedFile::DelimitedFile(fs::path path, char separator) : DelimitedFile(std::move(path), "a table's rows") {
+  only_separator_ = separator;
+  is_first_row_ = false;
+}
+
 bool DelimitedFile::read_block() {
   constexpr std::streamsize block_bytes = 1 << 16;
   block_.resize(block_bytes);
@@ -88,6 +93,7 @@ bool DelimitedFile::next() {
 }
 
 std::string_view DelimitedFile::separators_of_line() const {
+  if (!only_separator_.empty()) return only_separator_;
   if (separators_ == Separators::any) return ",;\t";
   if (contains(line_, ',') || !contains(form_, ',')) return ",";
   return contains(line_, ';') ? ";" : "\t";
@@ -107,7 +113,8 @@ std::string_view DelimitedFile::unquote(std::string_view quoted) {
 void DelimitedFile::split_line() {
   const auto separators = separators_of_line();
   fields_.clear();
-  for (auto row = trim(line_); !row.empty();) {
+  const bool counts_every_tab = separators_ == Separators::any || only_separator_ == "\t";
+  for (auto row = only_separator_ == "\t" ? std::string_view(line_) : trim(line_); !row.empty();) {
     const auto quoted = quoted_length(row);
     const auto found = separators.size() == 1 ? row.find(separators[0], quoted) : row.find_first_of(separators, quoted);
     const auto field = trim(row.substr(0, found));
@@ -115,7 +122,7 @@ void DelimitedFile::split_line() {
     has_empty_tail_ = found != std::string_view::npos || fields_.back().empty();
     if (found == std::string_view::npos) break;
     // Tabs that align a list's columns are padding. Where any tab separates, a second one leaves a field empty.
-    const char* padding = separators_ == Separators::any && row[found] == '\t' ? " " : " \t";
+    const char* padding = counts_every_tab && row[found] == '\t' ? " " : " \t";
     row.remove_prefix(std::min(row.find_first_not_of(padding, found + 1), row.size()));
   }
   if (line_.ends_with('\t')) has_empty_tail_ = true;

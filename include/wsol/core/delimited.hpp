@@ -27,6 +27,8 @@ class DelimitedFile {
  public:
   /// `form`, such as "id,label", is what errors say a row should be. If it has one field, only commas separate.
   DelimitedFile(fs::path path, std::string form, Separators separators = Separators::one_kind);
+  /// For a table whose columns are not known beforehand: only `separator` separates, and the header is a row too.
+  DelimitedFile(fs::path path, char separator);
 
   /// Moves to the next row, if there is one.
   bool next();
@@ -60,6 +62,7 @@ class DelimitedFile {
   fs::path path_;
   std::string form_;
   Separators separators_;
+  std::string only_separator_;
   std::ifstream file_;
   std::string block_;
   std::size_t position_ = 0;  ///< In the block.
