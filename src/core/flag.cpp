@@ -25,9 +25,9 @@ std::optional<bool> parse_boolean(std::string_view text) {
 
 }  // namespace
 
-Flag::Flag(std::string name, Target target, std::string help, std::string section)
-    : name_(std::move(name)), target_(target), help_(std::move(help)), section_(std::move(section)) {
-  default_text_ = value();
+Flag::Flag(std::string name, Target target, std::string help, std::string section, FlagRole role)
+    : name_(std::move(name)), target_(target), help_(std::move(help)), section_(std::move(section)), role_(role) {
+  default_text_ = default_value_ = value();
 }
 
 Flag& Flag::range(double lowest, double highest) {
@@ -48,6 +48,21 @@ Flag& Flag::alias(std::string other_name) {
 
 Flag& Flag::default_text(std::string text) {
   default_text_ = std::move(text);
+  return *this;
+}
+
+Flag& Flag::role(FlagRole role) {
+  role_ = role;
+  return *this;
+}
+
+Flag& Flag::known_by_content() {
+  is_known_by_content_ = true;
+  return *this;
+}
+
+Flag& Flag::only_if(std::function<bool()> condition) {
+  applies_ = std::move(condition);
   return *this;
 }
 

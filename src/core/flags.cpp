@@ -12,8 +12,13 @@
 namespace wsol {
 namespace po = boost::program_options;
 
+void Flags::section(std::string title, FlagRole role) {
+  section_ = std::move(title);
+  section_role_ = role;
+}
+
 Flag& Flags::add(std::string name, Flag::Target target, std::string help) {
-  return flags_.emplace_back(std::move(name), target, std::move(help), section_);
+  return flags_.emplace_back(std::move(name), target, std::move(help), section_, section_role_);
 }
 
 const Flag& Flags::find(std::string_view name) const {
@@ -79,10 +84,33 @@ void Flags::apply(const Settings& settings) const {
   for (const auto& [name, text] : settings) find(name).assign(text);
 }
 
+void Flags::apply_known(const Settings& settings) const {
+  for (const auto& flag : flags_) {
+    if (settings.contains(flag.name_)) flag.assign(settings.at(flag.name_));
+  }
+}
+
 Settings Flags::values() const {
   Settings settings;
   for (const auto& flag : flags_) settings[flag.name_] = flag.value();
   return settings;
+}
+
+Settings Flags::values_in_use() const {
+  Settings settings;
+  for (const auto& flag : flags_) {
+    if (flag.applies_()) settings[flag.name_] = flag.value();
+  }
+  return settings;
+}
+
+RecordedFlags Flags::record() const {
+  RecordedFlags recorded;
+  for (const auto& flag : flags_) {
+    if (flag.role_ == FlagRole::execution || flag.is_known_by_content_ || !flag.applies_()) continue;
+    recorded[flag.name_] = {flag.value(), flag.role_, flag.value() == flag.default_value_};
+  }
+  return recorded;
 }
 
 std::string Flags::help() const {

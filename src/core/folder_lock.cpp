@@ -1,7 +1,6 @@
 #include "wsol/core/folder_lock.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -73,17 +72,18 @@ bool is_beating(const std::filesystem::path& file, const Heartbeat& first) {
 /// Returns 0, or the error's number. An fcntl lock, because flock on GPFS excludes only the processes of one node. It
 /// belongs to the open file and not to the process, so reading the file does not release it.
 int lock_file(int descriptor) {
-  // Release 0.1 holds flock.
-  if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return errno;
-  ::flock(descriptor, LOCK_UN);
-  struct flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  struct flock whole_file {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET
+  };
   return ::fcntl(descriptor, F_OFD_SETLK, &whole_file) == 0 ? 0 : errno;
 }
 
 bool is_locked(const std::filesystem::path& file) {
   const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return false;
-  struct flock whole_file{.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  struct flock whole_file {
+    .l_type = F_RDLCK, .l_whence = SEEK_SET
+  };
   const bool is_held = ::fcntl(descriptor, F_OFD_GETLK, &whole_file) == 0 && whole_file.l_type != F_UNLCK;
   ::close(descriptor);
   return is_held;
@@ -117,7 +117,7 @@ void FolderLock::acquire(const std::filesystem::path& folder) const {
   const auto holder = read_heartbeat(folder / file_name);
   const bool needs_no_watching = holder.host.empty() || (error == 0 && holder.host == host_name());
   if (error == EWOULDBLOCK || error == EACCES || (!needs_no_watching && is_beating(folder / file_name, holder))) {
-    throw InputError("another job is writing {}{}; wait for it, or choose another --experiment_name", folder,
+    throw InputError("another job is writing {}{}; wait for it, or name another folder", folder,
                      holder.host.empty() ? "" : fmt::format(" (process {} on {})", holder.process, holder.host));
   }
   if (error != 0) {

@@ -15,21 +15,31 @@
 namespace wsol {
 
 void DataOptions::add_flags(Flags& flags) {
+  const auto add_placement = [&](const char* name, Flag::Target target, const char* help) -> Flag& {
+    return flags.add(name, target, help).role(FlagRole::execution);
+  };
   flags.add("dataset_name", &dataset_name, "CUB, ILSVRC (ImageNet), OpenImages, or a folder under the metadata root")
+      .role(FlagRole::data)
       .alias("dataset");
-  flags.add("data_root", &data_root, "holds a folder of images for each dataset, or the archives as downloaded");
-  flags.add("metadata_root", &metadata_root, "holds a folder of lists for each dataset");
-  flags.add("mask_root", &mask_root, "holds a folder of masks for each dataset").default_text("the data root");
-  flags.add("shard_root", &shard_root, "where packed datasets are kept");
-  flags.add("workers", &workers, "decoding threads of each rank; 0 follows the rank's cores").range(0, 1024);
-  flags.add("storage", &storage, "whether shards hold the image files or resized pixels, which read faster")
+  add_placement("data_root", &data_root, "holds a folder of images for each dataset, or the archives as downloaded");
+  add_placement("metadata_root", &metadata_root, "holds a folder of lists for each dataset");
+  add_placement("mask_root", &mask_root, "holds a folder of masks for each dataset").default_text("the data root");
+  add_placement("shard_root", &shard_root, "where packed datasets are kept");
+  add_placement("workers", &workers, "decoding threads of each rank; 0 follows the rank's cores").range(0, 1024);
+  add_placement("storage", &storage, "whether shards hold the image files or resized pixels, which read faster")
       .choices({"auto", "original", "resized"});
-  flags.add("images_per_shard", &images_per_shard, "when packing; raised to keep a split within 256 shards").range(1);
-  flags.add("stage_root", &stage_root, "a node-local folder to copy the shards to, once per node, and read them from");
+  add_placement("images_per_shard", &images_per_shard, "when packing; raised to keep a split within 256 shards")
+      .range(1);
+  add_placement("stage_root", &stage_root,
+                "a node-local folder to copy the shards to, once per node, and read them from");
   flags.add("mask_foreground", &mask_foreground, "the pixel values, or palette indices, of the object in a mask")
+      .role(FlagRole::data)
+      .known_by_content()
       .range(0)
       .default_text("all but 0");
   flags.add("mask_ignore", &mask_ignore, "the pixel values, or palette indices, in a mask that are not scored")
+      .role(FlagRole::data)
+      .known_by_content()
       .range(0);
 }
 

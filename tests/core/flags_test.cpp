@@ -63,4 +63,29 @@ TEST_F(FlagsTest, ValuesReadBackExactly) {
   EXPECT_THAT(flags.help(), AllOf(HasSubstr("rate [0.5]"), HasSubstr("also --dataset"), HasSubstr("cpu, cuda")));
 }
 
+TEST(FlagRoles, DecideWhatIsRecorded) {
+  std::string method = "cam";
+  double rate = 0.1;
+  double drop = 0.5;
+  int threads = 1;
+  fs::path weights;
+  Flags flags;
+  flags.add("method", &method, "");
+  flags.add("drop", &drop, "").only_if([&] { return method == "adl"; });
+  flags.add("weights", &weights, "").known_by_content();
+  flags.section("Job", FlagRole::execution);
+  flags.add("threads", &threads, "");
+  flags.add("rate", &rate, "").role(FlagRole::scoring);
+  flags.apply_known({{"rate", "0.2"}, {"unknown", "1"}});
+
+  using ::testing::Key;
+  EXPECT_THAT(flags.values_in_use(), ElementsAre(Key("method"), Key("rate"), Key("threads"), Key("weights")));
+  EXPECT_THAT(flags.record(), ElementsAre(Key("method"), Key("rate")));
+  EXPECT_TRUE(flags.record().at("method").is_default);
+  EXPECT_FALSE(flags.record().at("rate").is_default);
+  EXPECT_EQ(flags.record().at("rate").role, FlagRole::scoring);
+  method = "adl";
+  EXPECT_EQ(flags.record().at("drop").value, "0.5");
+}
+
 }  // namespace wsol::test

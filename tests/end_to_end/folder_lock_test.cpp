@@ -27,13 +27,6 @@ TEST_F(Locks, AreOfTheKindThatGpfsSharesBetweenNodes) {
   EXPECT_EQ(read_file(file), "");
 }
 
-TEST_F(Locks, AJobOfTheFirstReleaseIsNoticed) {
-  const auto [status, output] =
-      run(folder.path(), "mkdir -p train_log/a; flock train_log/a/.lock wsol_dist --dataset CUB --experiment_name a");
-  EXPECT_EQ(status, 2);
-  EXPECT_THAT(output, HasSubstr("another job is writing"));
-}
-
 // As with Lustre's localflock or BeeGFS's defaults: the holder's writes arrive, and its lock does not.
 TEST_F(Locks, AHolderOnAnotherNodeIsNoticedUntilItFallsSilent) {
   const TemporaryFolder other_node;
