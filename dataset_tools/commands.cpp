@@ -4,7 +4,8 @@
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/lists/benchmark.hpp"
-#include "wsol/shards/shards.hpp"
+#include "wsol/lists/lists.hpp"
+#include "wsol/shards/split.hpp"
 
 namespace wsol {
 
@@ -25,7 +26,7 @@ std::vector<std::string> Invocation::splits() const {
     const auto lists = dataset_folder(data.metadata_root, name);
     const auto shards = dataset_folder(data.shard_root, name);
     for (const std::string each : split_names) {
-      if (has_lists(lists / each) || !find_indexes(shards / each).empty()) found += each + ' ';
+      if (has_split(data, each)) found += each + ' ';
     }
     if (!found.empty()) return;
     throw InputError("{} has no lists in {} and no shards in {}; check --metadata_root and --shard_root{}", name, lists,

@@ -55,6 +55,8 @@ std::vector<std::string> describe_split(const DataOptions& data, const std::stri
   const auto* benchmark = find_benchmark(dataset);
   const auto lists_folder = dataset_folder(data.metadata_root, dataset) / split;
   const auto shard_folder = dataset_folder(data.shard_root, dataset) / split;
+  if (!has_split(data, split))
+    throw InputError("{} has no {} split: there are no lists in {}", dataset, split, lists_folder);
   const bool is_listed = has_lists(lists_folder);
   SplitLists lists;
   if (is_listed)
@@ -70,7 +72,6 @@ std::vector<std::string> describe_split(const DataOptions& data, const std::stri
     lists = std::move(index.lists);
     content = index.unordered_digest;
   }
-  if (lists.size() == 0) throw InputError("there are no lists in {} and no shards in {}", lists_folder, shard_folder);
   std::map<int, int> counts;
   for (const int label : lists.labels) ++counts[label];
   std::vector<int> class_sizes;
@@ -148,7 +149,7 @@ void info_command(Invocation& call) {
     log::info("{}\n{}", dataset, format_table(rows));
   });
   if (sheet.empty()) return;
-  const auto split = open_split(call.data, {splits.back(), map_side}, call.world);
+  const auto split = read_split(call.data, {splits.back(), map_side}, call.world);
   call.world.on_root([&] { write_contact_sheet(split, sheet_images, sheet); });
 }
 

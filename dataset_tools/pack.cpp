@@ -54,8 +54,7 @@ void pack_command(Invocation& call) {
   std::vector<std::string> failures;
   for (const auto& name : call.splits()) {
     try {
-      const auto images =
-          update_shards(call.data, {name, name == "train" ? resize_size : crop_size}, call.world).size();
+      const auto images = open_split(call.data, {name, name == "train" ? resize_size : crop_size}, call.world).size();
       const auto dataset = canonical_dataset_name(call.data);
       const auto folder = dataset_folder(call.data.shard_root, dataset) / name;
       log::info("{} {}: {} images are packed in {}", dataset, name, images, folder);

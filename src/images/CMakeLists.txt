@@ -3,7 +3,8 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
 wsol_add_library(images
-  SOURCES codecs.cpp draw.cpp image_header.cpp jpeg.cpp masks.cpp palettes.cpp pixel_kernels.cpp png.cpp resize.cpp
-  PUBLIC wsol::core
+  SOURCES codecs.cpp deep_samples.cpp draw.cpp image_header.cpp jpeg.cpp masks.cpp palettes.cpp pixel_kernels.cpp
+          png.cpp resize.cpp
+  PUBLIC wsol::lists
   PRIVATE opencv_core opencv_imgproc opencv_imgcodecs hwy::hwy JPEG::JPEG PNG::PNG)
 wsol_use_highway(pixel_kernels.cpp)

@@ -27,12 +27,14 @@ Image decode_image(std::string_view bytes, std::string_view origin) {
     decode_jpeg(bytes, origin, image);
     return image;
   }
-  if (bytes.starts_with("\x89PNG")) {
+  const bool is_deep = has_deep_samples(bytes, origin);
+  if (bytes.starts_with("\x89PNG") && !is_deep) {
     decode_png(bytes, origin, image);
     return image;
   }
-  const auto bgr = decode_with_opencv(bytes.starts_with("GIF") ? opaque_gif(std::string(bytes)) : bytes, origin,
-                                      cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
+  const auto bgr = is_deep ? decode_deep_image(bytes, origin)
+                           : decode_with_opencv(bytes.starts_with("GIF") ? opaque_gif(std::string(bytes)) : bytes,
+                                                origin, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
   if (image.size != ImageSize{bgr.cols, bgr.rows}) throw InputError("{} is not of the size in its header", origin);
   cv::cvtColor(bgr, cv::Mat(bgr.size(), CV_8UC4, image.pixels.data()), cv::COLOR_BGR2RGBA);
   return image;

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "decoders.hpp"
 #include "header.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/text.hpp"
@@ -75,6 +76,38 @@ Extent declared_extent(std::string_view bytes, std::string_view origin) {
   throw InputError("{} is not a JPEG, PNG, GIF, BMP, WebP or TIFF image", origin);
 }
 
+constexpr auto exif_prefix = "Exif\0\0"sv;
+
+/// Empty if the file is no WebP, or has none of this name.
+std::string_view webp_chunk(std::string_view bytes, std::string_view name) {
+  if (!bytes.starts_with("RIFF")) return {};
+  const Header at{bytes, "", false};
+  for (std::size_t chunk = 12; chunk + 8 <= bytes.size();) {  // Each is a name, a length and an even number of bytes.
+    const auto length = at(chunk + 4, 4);
+    if (bytes.substr(chunk, 4) == name) return bytes.substr(chunk + 8, length);
+    chunk += 8 + length + (length % 2);
+  }
+  return {};
+}
+
+std::string_view find_exif(std::string_view bytes) {
+  const Header at{bytes, "", true};
+  if (is_jpeg(bytes)) {
+    constexpr int start_of_scan = 0xDA;
+    for (std::size_t segment = 2; at(segment, 1) == 0xFF && at(segment + 1, 1) != start_of_scan;) {
+      const auto length = at(segment + 2, 2);
+      if (const auto content = bytes.substr(segment + 4, length); content.starts_with(exif_prefix)) return content;
+      segment += 2 + length;
+    }
+  } else if (bytes.starts_with("\x89PNG")) {
+    // Each chunk is a length, a name, the content and a checksum.
+    for (std::size_t chunk = 8; chunk + 8 <= bytes.size(); chunk += 12 + at(chunk, 4)) {
+      if (bytes.substr(chunk + 4, 4) == "eXIf") return bytes.substr(chunk + 8, at(chunk, 4));
+    }
+  }
+  return webp_chunk(bytes, "EXIF");
+}
+
 }  // namespace
 
 std::int64_t Header::operator()(std::size_t start, std::size_t length) const {
@@ -101,24 +134,26 @@ std::optional<std::size_t> find_tiff_tag(const Header& at, int tag) {
 }
 
 int ignored_orientation(std::string_view bytes) {
-  if (!bytes.starts_with("\xFF\xD8")) return 1;
-  constexpr auto exif = "Exif\0\0"sv;
-  constexpr int start_of_scan = 0xDA;
   try {
-    const Header at{bytes, "", true};
-    for (std::size_t segment = 2; at(segment, 1) == 0xFF && at(segment + 1, 1) != start_of_scan;) {
-      const auto length = at(segment + 2, 2);
-      const auto content = bytes.substr(segment + 4, length);
-      if (content.starts_with(exif)) {
-        const auto tiff = tiff_header(content.substr(exif.size()), "");
-        return tiff ? tiff_orientation(*tiff) : 1;
-      }
-      segment += 2 + length;
-    }
+    auto exif = find_exif(bytes);
+    if (exif.starts_with(exif_prefix)) exif.remove_prefix(exif_prefix.size());
+    const auto tiff = tiff_header(exif, "");
+    return tiff ? tiff_orientation(*tiff) : 1;
   } catch (const InputError&) {
     return 1;  // Viewers pass over damaged EXIF data too.
   }
-  return 1;
+}
+
+bool is_lossy(std::string_view bytes) { return is_jpeg(bytes) || !webp_chunk(bytes, "VP8 ").empty(); }
+
+bool has_deep_samples(std::string_view bytes, std::string_view origin) {
+  if (bytes.starts_with("\x89PNG")) return Header{bytes, origin}(24, 1) > 8;
+  constexpr int bits_tag = 258;
+  const auto at = tiff_header(bytes, origin);
+  const auto value = at ? find_tiff_tag(*at, bits_tag) : std::nullopt;
+  if (!value) return false;
+  const bool is_in_place = (*at)(*value - 4, 4) <= 2;  // There is a number for each channel.
+  return (*at)(is_in_place ? *value : (*at)(*value, 4), 2) > 8;
 }
 
 ImageSize read_image_size(std::string_view bytes, std::string_view origin) {

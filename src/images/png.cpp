@@ -59,7 +59,6 @@ void decode_png(std::string_view bytes, std::string_view origin, Image& image) {
   PngDecoder decoder{bytes};
   const auto as_rgb = [&] {
     png_set_expand(decoder.state);
-    png_set_strip_16(decoder.state);
     png_set_gray_to_rgb(decoder.state);
     png_set_filler(decoder.state, 0, PNG_FILLER_AFTER);
   };

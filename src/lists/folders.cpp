@@ -12,7 +12,8 @@ std::vector<std::string> folder_names(const fs::path& root) {
   std::vector<std::string> names;
   std::error_code unreadable;
   for (const auto& entry : fs::directory_iterator(root.empty() ? "." : root, unreadable)) {
-    if (entry.is_directory(unreadable)) names.push_back(entry.path().filename());
+    std::string name = entry.path().filename();
+    if (entry.is_directory(unreadable) && !name.starts_with('.')) names.push_back(std::move(name));
   }
   std::ranges::sort(names);
   return names;

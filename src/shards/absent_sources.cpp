@@ -48,6 +48,9 @@ void refuse_mistaken_roots(const SplitLocation& location, const ShardIndex& inde
     options.mask_root = then.mask_root;
     return SplitLocation(options, location.split);
   };
+  const auto has_files = [&](FileKind kind) {
+    return std::ranges::max(stamp_shards(earlier(), index, kind, {})) > empty_stamp;
+  };
   const auto given_data_root = unless_default(now.data_root, defaults.data_root);
 
   if (comparison.lists == State::gone) {
@@ -57,7 +60,7 @@ void refuse_mistaken_roots(const SplitLocation& location, const ShardIndex& inde
   }
   if (comparison.images == State::gone) {
     judge(location, {"images", "--data_root", location.images, given_data_root, then.data_root},
-          [&] { return stamp_sample(earlier(), index) != absent_stamp; });
+          [&] { return has_files(FileKind::image); });
   }
   if (comparison.masks == State::gone) {
     AbsentSource masks{"masks", "--mask_root", location.masks, now.mask_root, then.mask_root};
@@ -66,8 +69,7 @@ void refuse_mistaken_roots(const SplitLocation& location, const ShardIndex& inde
       masks.flag = "--data_root";
       masks.given_root = given_data_root;
     }
-    judge(location, masks,
-          [&] { return std::ranges::max(stamp_shards(earlier(), index, FileKind::mask)) > empty_stamp; });
+    judge(location, masks, [&] { return has_files(FileKind::mask); });
   }
 }
 

@@ -17,8 +17,8 @@ namespace {
 
 using State = Comparison::State;
 
-/// The root asks the file system and tells the others, so that ranks cannot disagree about what is there. They share
-/// the reading of files. Every member function is collective.
+/// Each question to the file system is put by one rank, which tells the others, so that they cannot disagree about what
+/// is there. Every member function is collective.
 class Comparer {
  public:
   Comparer(const SplitLocation& location, ShardIndex& index, const Communicator& group)
@@ -27,12 +27,10 @@ class Comparer {
   Comparison compare(bool with_images, Depth depth) && {
     compare_lists();
     find_missing_shards();
-    // Shards are about to be carried into a new index, and must not bring an unnoticed change with them.
-    if (!result_.agrees() && depth == Depth::quick) depth = Depth::every_file;
-    if (with_images && index_.storage.kind != Storage::Kind::truth) result_.images = compare_images(depth);
+    if (with_images && index_.storage.kind != Storage::Kind::truth)
+      result_.images = compare_all(FileKind::image, depth);
     if (index_.lists.truth_kind == TruthKind::masks) result_.masks = compare_masks(depth);
     group_.on_root([&] { refuse_mistaken_roots(location_, index_, result_); });
-    if (are_images_unknown_) result_.images = State::gone;
     note_roots();
     return std::move(result_);
   }
@@ -74,41 +72,33 @@ class Comparer {
     refresh(index_.class_names, split_words(group_.broadcast(names), "\n"));
   }
 
-  State compare_images(Depth depth) {
-    if (index_.lists.size() <= most_images_always_checked) return compare_all(FileKind::image, depth);
-    const auto sample = ask_root([&] { return stamp_sample(location_, index_); });
-    if (depth == Depth::quick) {
-      if (sample == absent_stamp) return State::gone;
-      if (sample == index_.sample_stamp) return State::sampled;
-      // Reading all the images of an index of the first release could take hours, so it is left to wsol_data pack.
-      const bool is_of_first_release = index_.sample_stamp == absent_stamp;
-      are_images_unknown_ = is_of_first_release && index_.shards.front().image_stamp == absent_stamp;
-      if (are_images_unknown_) return State::unused;
-      if (is_of_first_release && ask_root([&] { return matches_first_release_stamps(location_, index_); })) {
-        return State::sampled;
-      }
+  State compare_masks(Depth depth) {
+    const auto rule = location_.mask_rule.value_or(index_.mask_rule);
+    if (group_.any(rule != index_.mask_rule)) {
+      const auto flags = [](const MaskRule& each) {
+        return fmt::format("--mask_foreground '{}' --mask_ignore '{}'", fmt::join(each.foreground, " "),
+                           fmt::join(each.ignored, " "));
+      };
+      outdate_all(fmt::format("the masks were packed with {}, not {}", flags(index_.mask_rule), flags(rule)));
+      return State::checked;
     }
-    const auto state = compare_all(FileKind::image, depth);
-    if (state == State::checked) refresh(index_.sample_stamp, sample);
+    const auto state = compare_all(FileKind::mask, depth);
+    if (state == State::checked && result_.differences.empty()) refresh(index_.masks_not_binary, {});
+    if (state == State::gone && rule.is_default() && std::ranges::count(index_.masks_not_binary, 1) > 0 &&
+        !is_official_split(location_.dataset, location_.split, index_.unordered_digest)) {
+      outdate_all("masks that are not binary were packed without --mask_foreground, and need packing again");
+    }
     return state;
   }
 
-  State compare_masks(Depth depth) {
-    if (index_.mask_rule == location_.mask_rule) return compare_all(FileKind::mask, depth);
-    for (std::int64_t shard = 0; shard < std::ssize(index_.shards); ++shard) result_.outdated_shards.insert(shard);
-    const auto flags = [](const MaskRule& rule) {
-      return fmt::format("--mask_foreground '{}' --mask_ignore '{}'", fmt::join(rule.foreground, " "),
-                         fmt::join(rule.ignored, " "));
-    };
-    const auto change =
-        fmt::format("the masks were packed with {}, not {}", flags(index_.mask_rule), flags(location_.mask_rule));
-    result_.differences.push_back({change});
-    return State::checked;
+  void outdate_all(std::string reason) {
+    for (const auto shard : all_shards(index_)) result_.outdated_shards.insert(shard);
+    result_.differences.push_back({std::move(reason)});
   }
 
   State compare_all(FileKind kind, Depth depth) {
     const auto stored = kind == FileKind::image ? &SourceStamps::images : &SourceStamps::masks;
-    const auto stamps = ask_root([&] { return stamp_shards(location_, index_, kind); });
+    const auto stamps = stamp_shards(location_, index_, kind, group_);
     if (std::ranges::max(stamps) <= empty_stamp) {
       return std::ranges::count(stamps, absent_stamp) > 0 ? State::gone : State::checked;
     }
@@ -152,10 +142,9 @@ class Comparer {
     group_.on_root([&] {
       const auto now = location_.roots();
       auto& roots = index_.roots;
-      const bool has_images = result_.images == State::checked || result_.images == State::sampled;
       if (result_.lists == State::checked) refresh(roots.metadata_root, now.metadata_root);
       if (result_.masks == State::checked) refresh(roots.mask_root, now.mask_root);
-      if (has_images || (result_.masks == State::checked && now.mask_root.empty()))
+      if (result_.images == State::checked || (result_.masks == State::checked && now.mask_root.empty()))
         refresh(roots.data_root, now.data_root);
     });
   }
@@ -164,7 +153,6 @@ class Comparer {
   ShardIndex& index_;
   const Communicator& group_;
   Comparison result_;
-  bool are_images_unknown_ = false;  ///< They are there, but the index has nothing quick to compare them by.
 };
 
 }  // namespace

@@ -7,11 +7,10 @@
 
 namespace wsol {
 
-/// Which images and masks are looked at. A file whose stamp (stamps.hpp) has changed is always read.
+/// Which images and masks are read.
 enum class Depth {
-  quick,       ///< The stamps of all files, but in a large split only of a sample of the images.
-  every_file,  ///< The stamps of all files.
-  every_byte   ///< The content of all files, whatever their stamps.
+  stamps,     ///< Those of a shard whose stamp (stamps.hpp) has changed.
+  every_byte  ///< All.
 };
 
 /// How an index stands to the lists and files of today.

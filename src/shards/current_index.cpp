@@ -38,6 +38,12 @@ std::vector<fs::path> candidates(const SplitLocation& location, int side) {
 std::vector<std::string> candidate_names(const SplitLocation& location, int side, const Communicator& group) {
   std::string names;
   group.on_root([&] {
+    if (location.is_removed() && !find_indexes(location.shards).empty()) {
+      throw InputError(
+          "{} has no {} split: {} has lists of other splits only, so the shards in {} are of an earlier division and "
+          "may hold their images. Make lists for it, or to use shards alone move all the dataset's lists away",
+          location.dataset, location.split, location.lists.parent_path(), location.shards);
+    }
     for (const auto& path : candidates(location, side)) names += path.filename().string() + ' ';
   });
   return split_words(group.broadcast(names));
@@ -59,15 +65,24 @@ void require_lists(const SplitLocation& location, int side) {
                    location.benchmark != nullptr ? ", or run: wsol_data fetch --dataset " + location.dataset : "");
 }
 
-/// Nothing if another job replaced the file between two ranks' reads. Collective.
-std::optional<ShardIndex> read_on_all_ranks(const fs::path& path, const Communicator& group) {
-  ShardIndex index;
-  group.together([&] { index = read_index(path); });
-  Digest identity;
-  identity.add(index.lists_digest).add(index.class_count).add_all(index.shards).add_all(index.stamps);
-  identity.add(index.list_files_digest).add(index.class_names_digest).add(index.sample_stamp);
-  if (group.any(from_root(identity.value(), group) != identity.value())) return std::nullopt;
-  return index;
+constexpr int most_attempts = 5;
+
+Error keeps_changing(const SplitLocation& location) {
+  return Error("{} keeps changing; jobs with different lists or files need different --shard_root folders",
+               location.shards);
+}
+
+/// Another job may replace the file between two ranks' reads. Collective.
+ShardIndex read_on_all_ranks(const SplitLocation& location, const fs::path& path, const Communicator& group) {
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    ShardIndex index;
+    group.together([&] { index = read_index(path); });
+    Digest identity;
+    identity.add(index.lists_digest).add(index.class_count).add_all(index.shards).add_all(index.stamps);
+    identity.add(index.list_files_digest).add(index.class_names_digest);
+    if (!group.any(from_root(identity.value(), group) != identity.value())) return index;
+  }
+  throw keeps_changing(location);
 }
 
 /// Saves what the comparison has learnt. Shards may well be read-only, and are no less right for that.
@@ -99,46 +114,44 @@ void report_change(const SplitLocation& location, const fs::path& path, const Co
             comparison.lists_differ ? "" : ": " + changes.front().message);
 }
 
-/// An index that agrees, or else nothing after packing or after another job's interference. Collective.
-std::optional<ComparedIndex> find_else_pack(const SplitLocation& location, int side, Depth depth,
-                                            const Communicator& group) {
-  auto storage = storage_to_pack(location, side);
-  std::optional<ComparedIndex> earlier;
-  bool have_images_changed = false;
+}  // namespace
+
+ShardState inspect(const SplitLocation& location, int side, const Communicator& group) {
+  Repacking repacking{storage_to_pack(location, side)};
   for (const auto& name : candidate_names(location, side, group)) {
     const auto path = location.shards / name;
-    auto index = read_on_all_ranks(path, group);
-    if (!index) return std::nullopt;
-    ComparedIndex compared{std::move(*index)};
-    compared.comparison = compare_with_sources(location, compared.index, side > 0, depth, group);
+    ComparedIndex compared{read_on_all_ranks(location, path, group)};
+    compared.comparison = compare_with_sources(location, compared.index, side > 0, Depth::stamps, group);
     const auto& comparison = compared.comparison;
     // An index may have been set aside for masks that can no longer be seen.
     const bool is_set_aside = path != index_path(location.shards, compared.index.storage);
     if (is_set_aside && comparison.masks == Comparison::State::gone) continue;
-    if (comparison.agrees()) {
-      group.on_root([&] { keep_up_to_date(location, path, compared); });
-      return compared;
-    }
+    if (comparison.agrees()) return {std::move(compared), path};
     group.on_root([&] { report_change(location, path, compared); });
-    if (!comparison.differences.empty()) have_images_changed = true;
+    if (!comparison.differences.empty()) repacking.have_images_changed = true;
+    if (repacking.earlier) continue;
     // Without images nothing new can be packed, but this index's shards may all still serve.
-    if (!earlier && comparison.images == Comparison::State::gone) storage = compared.index.storage;
-    if (!earlier && compared.index.storage == storage) earlier = std::move(compared);
+    if (comparison.images == Comparison::State::gone) repacking.storage = compared.index.storage;
+    if (compared.index.storage == repacking.storage) repacking.earlier = std::move(compared);
   }
   group.on_root([&] { require_lists(location, side); });
-  pack_split(location, storage, std::move(earlier), have_images_changed, group);
-  ::malloc_trim(0);  // What packing freed would otherwise stay with the rank for the whole job.
-  return std::nullopt;
+  return {.repacking = std::move(repacking)};
 }
 
-}  // namespace
-
-ComparedIndex find_or_pack(const SplitLocation& location, int side, Depth depth, const Communicator& group) {
-  for (int attempt = 0; attempt < 5; ++attempt) {
-    if (auto found = find_else_pack(location, side, depth, group)) return std::move(*found);
+ComparedIndex find_or_pack(const SplitLocation& location, int side, const Communicator& group) {
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    auto state = inspect(location, side, group);
+    if (state.current) {
+      group.on_root([&] {
+        keep_up_to_date(location, state.path, *state.current);
+        set_aside_removed_splits(location);
+      });
+      return std::move(*state.current);
+    }
+    pack_split(location, std::move(state.repacking), group);
+    ::malloc_trim(0);  // What packing freed would otherwise stay with the rank for the whole job.
   }
-  throw Error("{} keeps changing; jobs with different lists or files need different --shard_root folders",
-              location.shards);
+  throw keeps_changing(location);
 }
 
 }  // namespace wsol

@@ -20,32 +20,30 @@ std::uint64_t compare_image(const FileSource& source, const ShardTable& table, s
   const auto id = table.lists.ids[image];
   const auto bytes = source.read(FileKind::image, id);
   const auto of_file = checksum(bytes);
-  bool is_same = false;
-  if (!table.checksums_of_files().empty()) {
-    is_same = of_file == table.checksums_of_files()[image];
-  } else {
-    const int side = table.storage.side;
-    const auto decoded = decode_image(bytes, source.origin(FileKind::image, id));
+  const auto origin = source.origin(FileKind::image, id);
+  const auto& stored = table.checksums_of_files();
+  bool is_same = stored.empty() || of_file == stored[image];
+  // An earlier version may have made other pixels of a deep image.
+  if (const int side = table.storage.side; is_same && side > 0 && (stored.empty() || has_deep_samples(bytes, origin))) {
+    const auto decoded = decode_image(bytes, origin);
     std::vector<std::uint8_t> rgb(std::size_t{3} * side * side);
     resize_image(decoded, side, rgb);
     is_same = decoded.size == table.lists.sizes[image] &&
               checksum(std::as_bytes(std::span(rgb))) == table.image_checksums[image];
   }
-  if (!is_same) throw InputError("{} has changed since it was packed", source.origin(FileKind::image, id));
+  if (!is_same) throw InputError("{} has changed since it was packed", origin);
   return of_file;
 }
 
-/// Returns whether the masks are binary.
-bool compare_mask(const FileSource& source, const ShardTable& table, std::int64_t image, FileFaults& faults) {
-  const auto [mask, is_binary] = source.read_mask(table.lists, image, faults);
-  if (!faults.empty() || checksum(std::as_bytes(std::span(mask))) == table.mask_checksums[image]) return is_binary;
+void compare_mask(const FileSource& source, const ShardTable& table, std::int64_t image, FileFaults& faults) {
+  const auto mask = source.read_mask(table.lists, image, faults);
+  if (!faults.empty() || checksum(std::as_bytes(std::span(mask))) == table.mask_checksums[image]) return;
   std::vector<std::string> files;
   for (auto [item, end] = table.lists.truth_of(image); item < end; ++item) {
     const auto path = table.lists.mask_paths[item];
     if (!path.empty()) files.push_back(source.origin(FileKind::mask, path));
   }
   faults.push_back({fmt::format("{} has changed since it was packed", fmt::join(files, " or "))});
-  return is_binary;
 }
 
 }  // namespace
@@ -64,8 +62,7 @@ bool matches_files(const ShardTable& table, const FileSource& source, int thread
 
 FileComparison compare_files(const SplitLocation& location, ShardIndex& index, FileKind kind,
                              const std::vector<std::int64_t>& shards, const Communicator& group) {
-  const bool is_learning =
-      kind == FileKind::image ? index.checksums_of_files().empty() : index.masks_not_binary.empty();
+  const bool is_learning = kind == FileKind::image && index.checksums_of_files().empty();
   // Each rank fills in its own part of these, and a sum joins the parts.
   std::vector<std::int64_t> learnt(is_learning ? index.lists.size() : 0);
   std::vector<std::int64_t> fault_counts(index.shards.size());
@@ -80,17 +77,15 @@ FileComparison compare_files(const SplitLocation& location, ShardIndex& index, F
       std::vector<FileFaults> of_images(end - first);
       parallel_for(end - first, location.options.worker_threads(), [&](std::int64_t place, int /*worker*/) {
         const auto image = first + place;
-        std::uint64_t finding = 0;
-        if (kind == FileKind::mask) {
-          finding = compare_mask(source, index, image, of_images[place]) ? 0 : 1;
-        } else {
-          noting_fault(of_images[place], [&] { finding = compare_image(source, index, image); });
-        }
-        if (is_learning) learnt[image] = std::bit_cast<std::int64_t>(finding);
+        if (kind == FileKind::mask) return compare_mask(source, index, image, of_images[place]);
+        noting_fault(of_images[place], [&] {
+          const auto of_file = compare_image(source, index, image);
+          if (is_learning) learnt[image] = std::bit_cast<std::int64_t>(of_file);
+        });
       });
       const auto faults = join_faults(of_images);
       fault_counts[shard] = std::ssize(faults);
-      const auto missing = std::ranges::count(faults, true, &FileFault::is_missing);
+      const auto missing = std::ranges::count(faults, FileFault::Kind::missing, &FileFault::kind);
       if (missing < std::ssize(listed_files(index, shard, kind))) is_any_found = true;
       own_faults.insert(own_faults.end(), faults.begin(), faults.end());
       progress.advance(1);
@@ -105,8 +100,7 @@ FileComparison compare_files(const SplitLocation& location, ShardIndex& index, F
   }
   if (is_learning && comparison.differences.empty() && shards.size() == index.shards.size()) {
     group.all_reduce(learnt);
-    if (kind == FileKind::image) index.file_checksums.assign(learnt.begin(), learnt.end());
-    if (kind == FileKind::mask) index.masks_not_binary.assign(learnt.begin(), learnt.end());
+    index.file_checksums.assign(learnt.begin(), learnt.end());
   }
   return comparison;
 }

@@ -16,7 +16,7 @@ struct FileComparison {
 };
 
 /// Reads the files of one kind that `shards` were packed from, and compares their content with the index. If they all
-/// agree, an index of the first release gains its `file_checksums` or `masks_not_binary`. Collective.
+/// agree, an index that lacks its `file_checksums` gains them. Collective.
 FileComparison compare_files(const SplitLocation& location, ShardIndex& index, FileKind kind,
                              const std::vector<std::int64_t>& shards, const Communicator& group);
 

@@ -12,15 +12,15 @@ FileFaults join_faults(const std::vector<FileFaults>& parts) {
 }
 
 FileFaults gather_faults(const FileFaults& own, const Communicator& group) {
-  std::string records;  // Each is a byte for is_missing, the message, and a zero.
+  std::string records;  // Each is a byte for the kind, the message, and a zero.
   for (const auto& fault : own) {
-    records += fault.is_missing ? '1' : '0';
+    records += static_cast<char>(fault.kind);
     records += fault.message + '\0';
   }
   FileFaults all;
   for (const auto& of_rank : group.all_gather(records)) {
     for (std::size_t start = 0; start < of_rank.size(); start = of_rank.find('\0', start) + 1) {
-      all.push_back({.message = &of_rank[start + 1], .is_missing = of_rank[start] == '1'});
+      all.push_back({.message = &of_rank[start + 1], .kind = static_cast<FileFault::Kind>(of_rank[start])});
     }
   }
   return all;

@@ -17,8 +17,10 @@ class MissingFile : public InputError {
 
 /// What is wrong with one file.
 struct FileFault {
+  enum class Kind : char { bad = 'b', missing = 'm', unclear_mask = 'u' };
+
   std::string message;
-  bool is_missing = false;
+  Kind kind = Kind::bad;
 };
 using FileFaults = std::vector<FileFault>;
 
@@ -28,9 +30,9 @@ void noting_fault(FileFaults& faults, Work work) {
   try {
     work();
   } catch (const MissingFile& error) {
-    faults.push_back({error.what(), true});
+    faults.push_back({error.what(), FileFault::Kind::missing});
   } catch (const InputError& error) {
-    faults.push_back({error.what(), false});
+    faults.push_back({error.what()});
   }
 }
 
@@ -38,6 +40,10 @@ FileFaults join_faults(const std::vector<FileFaults>& parts);
 
 /// The faults of all ranks, in the ranks' order. Collective.
 FileFaults gather_faults(const FileFaults& own, const Communicator& group);
+
+inline constexpr const char* mask_rule_remedy =
+    "Say which values are the object with --mask_foreground, and which are not scored with --mask_ignore. Given to "
+    "wsol_data lists, they are stored with the dataset. For soft edges pass --mask_foreground $(seq 128 255)";
 
 inline constexpr std::size_t most_faults_shown = 20;
 

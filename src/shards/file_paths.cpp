@@ -1,5 +1,7 @@
 #include "file_paths.hpp"
 
+#include <algorithm>
+
 #include "wsol/core/delimited.hpp"
 
 namespace wsol {
@@ -12,6 +14,19 @@ constexpr std::string_view v2_prefix = "val2/";
 bool is_present(const fs::path& path) {
   std::error_code unreadable;
   return fs::exists(path, unreadable);
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::is_regular_file(path, unreadable);
+}
+
+std::string_view archive_named_in(std::string_view path) {
+  for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    const auto start = path.substr(0, slash);
+    if (std::ranges::any_of(archive_endings, [&](const char* ending) { return start.ends_with(ending); })) return start;
+  }
+  return {};
 }
 
 std::vector<std::string_view> listed_files(const ShardIndex& index, std::int64_t shard, FileKind kind) {
@@ -30,6 +45,7 @@ std::vector<std::string_view> listed_files(const ShardIndex& index, std::int64_t
 }
 
 FilePaths::FilePaths(const SplitLocation& location) : location_(location) {
+  if (location.dataset == "ILSVRC" && location.split == "test") find_sorted_images();
   if (location.dataset != "ILSVRC" || location.split != "val") return;
   mapping_file_ = location.lists / "mapping.txt";
   if (!is_present(mapping_file_)) return;
@@ -42,8 +58,21 @@ FilePaths::FilePaths(const SplitLocation& location) : location_(location) {
   }
 }
 
+void FilePaths::find_sorted_images() {
+  const auto val = location_.images / "val";
+  for (const auto& name : folder_names(val)) {
+    std::error_code unreadable;
+    for (const fs::path& image : fs::directory_iterator(val / name, unreadable)) {
+      sorted_path_of_["val/" + image.filename().native()] = image;
+    }
+  }
+}
+
 std::string FilePaths::in_folder(FileKind kind, std::string_view path) const {
   auto plain = fmt::format("{}/{}", folder(kind).native(), path);  // Not as a path, which is slow to take apart.
+  if (const auto sorted = sorted_path_of_.find(path); sorted != sorted_path_of_.end() && !is_present(plain)) {
+    return sorted->second;
+  }
   if (mapping_file_.empty() || !path.starts_with(v2_prefix)) return plain;
   std::vector<std::string_view> names{path};
   if (const auto renamed = new_name_of_.find(path); renamed != new_name_of_.end()) names.push_back(renamed->second);

@@ -13,6 +13,9 @@ enum class FileKind { image, mask };
 /// The paths, as the lists give them, of one shard's files of this kind.
 std::vector<std::string_view> listed_files(const ShardIndex& index, std::int64_t shard, FileKind kind);
 
+/// "train-0000.tar" for train-0000.tar/17.jpg, as WebDataset's files are listed. Empty if the path names no archive.
+std::string_view archive_named_in(std::string_view path);
+
 /// Where a listed file is if it is unpacked, and what an archive may call it. Any thread may ask.
 class FilePaths {
  public:
@@ -28,14 +31,19 @@ class FilePaths {
   std::string advice() const;
 
  private:
+  void find_sorted_images();
+
   const SplitLocation& location_;
   fs::path mapping_file_;
   /// ImageNetV2 was released again under other names.
   std::map<std::string, std::string, std::less<>> new_name_of_;
   std::map<std::string, std::string, std::less<>> id_of_;
+  /// ImageNet's val is often sorted into class folders, which its ids lack.
+  std::map<std::string, std::string, std::less<>> sorted_path_of_;
 };
 
-/// False too if that cannot be told.
+/// These are false too if that cannot be told.
 bool is_present(const fs::path& path);
+bool is_file(const fs::path& path);
 
 }  // namespace wsol

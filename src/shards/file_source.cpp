@@ -9,14 +9,14 @@
 #include "wsol/core/checksum.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/images/image.hpp"
+#include "wsol/images/masks.hpp"
+#include "wsol/lists/listed_split.hpp"
 
 namespace wsol {
 namespace {
 
-/// In the folder of the shards, which has room for the images, unless that is read-only.
+/// In the folder of the shards, which has room for the images, unless that is absent or read-only.
 RawFile nameless_file(const fs::path& shards) {
-  std::error_code read_only;
-  fs::create_directories(shards, read_only);
   const auto folder = ::access(shards.c_str(), W_OK) == 0 ? shards : fs::temp_directory_path();
   RawFile file(folder / fmt::format("spool.{:08x}.unpublished", std::random_device()()), RawFile::Mode::write);
   fs::remove(file.path());
@@ -27,15 +27,19 @@ RawFile nameless_file(const fs::path& shards) {
 
 FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, std::span<const std::int64_t> shards,
                        std::initializer_list<FileKind> kinds)
-    : location_(location), paths_(location) {
-  const auto archives = location.archives();
-  if (archives.empty()) return;
+    : location_(location),
+      paths_(location),
+      mask_rule_(index.mask_rule),
+      is_official_(is_official_split(location.dataset, location.split, index.unordered_digest)),
+      archives_(location.archives()) {
   std::set<std::string> folders;
-  places_.reserve(index.lists.size() + index.lists.mask_paths.size());
+  std::set<std::pair<FileKind, std::string_view>> named_archives;
   for (const auto shard : shards) {
     for (const auto kind : kinds) {
       for (const auto path : listed_files(index, shard, kind)) {
-        if (is_present(paths_.in_folder(kind, path))) continue;
+        const auto named = archive_named_in(path);
+        if ((archives_.empty() && named.empty()) || is_present(paths_.in_folder(kind, path))) continue;
+        if (!named.empty()) named_archives.emplace(kind, named);
         const auto normal = fs::path(path).lexically_normal();
         places_.push_back({checksum(normal.native())});
         for (const auto& part : normal.parent_path()) folders.insert(part);
@@ -44,11 +48,14 @@ FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, s
   }
   if (places_.empty()) return;
   std::ranges::sort(places_, {}, &Place::path_hash);
-  for (const auto& archive : archives) {
-    log::info("Reading {}", archive.path);
-    archives_.emplace_back(archive.path);
-    scan(archives_.size() - 1, archive.prefix, folders);
+  for (const auto& archive : archives_) log::info("Reading {}", archive.path);
+  std::set<fs::path> seen;  // One archive may hold both images and masks.
+  for (const auto& [kind, name] : named_archives) {
+    const auto path = paths_.folder(kind) / name;
+    if (!is_file(path) || !seen.insert(path).second) continue;
+    archives_.push_back({path, fs::path(name).lexically_normal().native() + '/', true});
   }
+  for (int archive = 0; archive < std::ssize(archives_); ++archive) scan(archive, folders);
 }
 
 std::optional<std::size_t> FileSource::find(const std::string& normal_path) const {
@@ -57,14 +64,15 @@ std::optional<std::size_t> FileSource::find(const std::string& normal_path) cons
   return found.begin() - places_.begin();
 }
 
-FileSource::Place* FileSource::claim(const std::string& member_path, std::uint8_t archive, const std::string& prefix) {
+FileSource::Place* FileSource::claim(const std::string& member_path, int archive) {
+  const auto& [archive_path, prefix, is_named_in_ids] = archives_[archive];
   // An id may lack the member's leading folders. The member that needs the fewest taken off is the one.
   std::string_view rest = member_path;
   std::int16_t depth = 0;
   auto file = find(paths_.as_listed(prefix + std::string(rest)));
   while (!file) {
     const auto slash = rest.find('/');
-    if (slash == std::string_view::npos) return nullptr;
+    if (slash == std::string_view::npos || is_named_in_ids) return nullptr;
     rest.remove_prefix(slash + 1);
     ++depth;
     file = find(paths_.as_listed(prefix + std::string(rest)));
@@ -72,7 +80,7 @@ FileSource::Place* FileSource::claim(const std::string& member_path, std::uint8_
   auto& place = places_[*file];
   if (place.state != Place::State::not_found) {
     if (place.archive == archive && place.depth == depth) {
-      throw InputError("{} holds more than one file that could be {}{}", archives_[archive].path(), prefix, rest);
+      throw InputError("{} holds more than one file that could be {}{}", archive_path, prefix, rest);
     }
     if (place.depth <= depth) return nullptr;
   }
@@ -93,13 +101,13 @@ void FileSource::fill(Place& place, const ArchiveMember& member) {
   spool_->write(place.offset, std::as_bytes(std::span(bytes)));
 }
 
-void FileSource::scan(std::uint8_t archive, const std::string& prefix, const std::set<std::string>& folders) {
-  const auto& path = archives_[archive].path();
+void FileSource::scan(int archive, const std::set<std::string>& folders) {
+  const auto& path = archives_[archive].path;
   std::map<std::string, std::string> target_of_link;
   std::map<Place*, std::string> linked;
   const auto visit = [&](const ArchiveMember& member) {
     if (member.link) target_of_link[member.path] = *member.link;
-    auto* place = claim(member.path, archive, prefix);
+    auto* place = claim(member.path, archive);
     if (place == nullptr) return;
     if (member.link) {
       place->state = Place::State::broken_link;  // Until its target is found.
@@ -110,11 +118,10 @@ void FileSource::scan(std::uint8_t archive, const std::string& prefix, const std
     }
   };
   scan_archive_with_links(path, visit, [&](const std::string& name) { return folders.contains(name); });
-  if (!target_of_link.empty()) scan_link_targets(archive, prefix, target_of_link, linked);
+  if (!target_of_link.empty()) scan_link_targets(archive, target_of_link, linked);
 }
 
-void FileSource::scan_link_targets(std::uint8_t archive, const std::string& prefix,
-                                   const std::map<std::string, std::string>& target_of_link,
+void FileSource::scan_link_targets(int archive, const std::map<std::string, std::string>& target_of_link,
                                    const std::map<Place*, std::string>& linked) {
   const auto is_lacking = [](const Place& place) { return place.state == Place::State::not_found; };
   if (linked.empty() && std::ranges::none_of(places_, is_lacking)) return;
@@ -123,13 +130,14 @@ void FileSource::scan_link_targets(std::uint8_t archive, const std::string& pref
   std::multimap<std::string, std::string> links_to;
   for (const auto& [link, target] : target_of_link) links_to.emplace(follow_links(link, target_of_link), link);
 
-  scan_archive(archives_[archive].path(), [&](const ArchiveMember& member) {
+  scan_archive(archives_[archive].path, [&](const ArchiveMember& member) {
+    if (member.link) return;
     std::vector<Place*> places;
     for (auto [entry, end] = waiting.equal_range(member.path); entry != end; ++entry) places.push_back(entry->second);
     // A link to one of the member's folders gives it another name.
     for (auto slash = member.path.find('/'); slash != std::string::npos; slash = member.path.find('/', slash + 1)) {
       for (auto [entry, end] = links_to.equal_range(member.path.substr(0, slash)); entry != end; ++entry) {
-        if (auto* place = claim(entry->second + member.path.substr(slash), archive, prefix)) places.push_back(place);
+        if (auto* place = claim(entry->second + member.path.substr(slash), archive)) places.push_back(place);
       }
     }
     if (places.empty()) return;
@@ -151,8 +159,8 @@ const FileSource::Place* FileSource::in_archive(std::string_view path) const {
 
 std::string FileSource::origin(FileKind kind, std::string_view path) const {
   const auto* place = in_archive(path);
-  if (place == nullptr) return paths_.in_folder(kind, path);
-  return fmt::format("{} in {}", path, archives_[place->archive].path());
+  if (place == nullptr || archives_[place->archive].is_named_in_ids) return paths_.in_folder(kind, path);
+  return fmt::format("{} in {}", path, archives_[place->archive].path);
 }
 
 std::int64_t FileSource::size(FileKind kind, std::string_view path) const {
@@ -177,22 +185,22 @@ std::string FileSource::read(FileKind kind, std::string_view path) const {
   const auto* place = in_archive(path);
   if (place == nullptr) return RawFile(paths_.in_folder(kind, path)).read(0, bytes);
   if (spool_ && place->state == Place::State::in_spool) return spool_->read(place->offset, bytes);
-  return archives_[place->archive].read(place->offset, bytes);
+  return RawFile(archives_[place->archive].path).read(place->offset, bytes);
 }
 
-PaintedMask FileSource::read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const {
-  PaintedMask mask;
+TruthMask FileSource::read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const {
+  TruthMask mask(map_pixels, mask_background);
   const auto [first, end] = lists.truth_of(image);
-  for (auto item = first; item < end; ++item) {  // The ignore mask is first, so the instances paint over it.
+  for (auto item = first; item < end; ++item) {
     const auto path = lists.mask_paths[item];
     if (path.empty()) continue;
     noting_fault(faults, [&] {
       const auto bytes = read(FileKind::mask, path);
       const auto name = origin(FileKind::mask, path);
       if (item == first) {
-        paint_mask(bytes, name, mask_ignored, mask.pixels);
-      } else if (!paint_instance(bytes, name, location_.mask_rule, mask.pixels)) {
-        mask.is_binary = false;
+        paint_ignored(bytes, name, mask);
+      } else if (const auto doubt = paint_instance(bytes, name, mask_rule_, mask); doubt && !is_official_) {
+        faults.push_back({fmt::format("{} {}", name, *doubt), FileFault::Kind::unclear_mask});
       }
     });
   }

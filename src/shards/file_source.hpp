@@ -10,11 +10,6 @@
 
 namespace wsol {
 
-struct PaintedMask {
-  TruthMask pixels = TruthMask(map_pixels, mask_background);
-  bool is_binary = true;  ///< As paint_instance says of every instance.
-};
-
 /// The bytes of a split's images and masks. Each comes from its folder, or if it is not there from an archive. Any
 /// number of threads may read at once.
 class FileSource {
@@ -28,8 +23,8 @@ class FileSource {
   std::string read(FileKind kind, std::string_view path) const;
   /// The file as errors name it.
   std::string origin(FileKind kind, std::string_view path) const;
-  /// An image's truth, from all its mask files. Those that are bad are added to `faults`.
-  PaintedMask read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const;
+  /// An image's truth, from all its mask files. Those that are bad or unclear are added to `faults`.
+  TruthMask read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const;
 
  private:
   /// Of a file that the folders lack.
@@ -39,18 +34,17 @@ class FileSource {
     std::uint64_t path_hash = 0;  ///< In place of the path, which would double the memory that packing needs.
     std::int64_t offset = 0;
     std::uint32_t size = 0;  ///< At most a little over the limit.
+    std::int32_t archive = 0;
     std::int16_t depth = 0;  ///< The leading folders of the member's path that the id lacks.
-    std::uint8_t archive = 0;
     State state = State::not_found;
   };
 
-  void scan(std::uint8_t archive, const std::string& prefix, const std::set<std::string>& folders);
+  void scan(int archive, const std::set<std::string>& folders);
   /// A second pass, since a target may come before its link. `linked` has the places whose member is a link.
-  void scan_link_targets(std::uint8_t archive, const std::string& prefix,
-                         const std::map<std::string, std::string>& target_of_link,
+  void scan_link_targets(int archive, const std::map<std::string, std::string>& target_of_link,
                          const std::map<Place*, std::string>& linked);
   /// The place, if any, that is to be filled from a member of this name. Sets its archive and depth.
-  Place* claim(const std::string& member_path, std::uint8_t archive, const std::string& prefix);
+  Place* claim(const std::string& member_path, int archive);
   void fill(Place& place, const ArchiveMember& member);
   /// Its index in `places_`.
   std::optional<std::size_t> find(const std::string& normal_path) const;
@@ -58,7 +52,9 @@ class FileSource {
 
   const SplitLocation& location_;
   FilePaths paths_;
-  std::vector<RawFile> archives_;
+  MaskRule mask_rule_;
+  bool is_official_;  ///< Its masks are then scored as published, whatever their values.
+  std::vector<SplitLocation::Archive> archives_;
   std::vector<Place> places_;  ///< Sorted by hash.
   /// Compressed members can only be read in the archive's order, so they are copied to this file, which has no name.
   std::optional<RawFile> spool_;

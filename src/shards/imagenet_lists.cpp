@@ -21,7 +21,9 @@ StringTable find_train_images(const SplitLocation& location) {
   };
   for (const auto& archive : location.archives()) {
     log::info("Listing {}", archive.path);
-    scan_archive(archive.path, [&](const ArchiveMember& member) { add(member.path); });
+    scan_archive(archive.path, [&](const ArchiveMember& member) {
+      if (!member.link) add(member.path);
+    });
   }
   if (ids.size() > 0) return ids;
   std::error_code absent;
@@ -58,9 +60,10 @@ void derive_lists(const SplitLocation& location) {
   }
 
   if (const int expected = location.benchmark->class_count; classes != expected) {
-    log::warn(
-        "ImageNet's train images are of {} classes, not {}. A label is the rank of its WordNet id among those, so "
-        "these labels will not agree with val and test. For the official lists run: wsol_data fetch --dataset ILSVRC",
+    throw InputError(
+        "ImageNet's train images are of {} classes, not {}, so labels cannot be derived that agree with val and test. "
+        "Get the official lists with wsol_data fetch --dataset ILSVRC, or give a subset another name and run "
+        "wsol_data lists",
         classes, expected);
   }
   const auto proxy = draw_proxy(labels);
@@ -69,8 +72,9 @@ void derive_lists(const SplitLocation& location) {
              "class.\nIt is not the official proxy list, which wsol_data fetch gets.\n");
   // Not through write_lists, which would need a sorted copy of the ids.
   const auto id = [&](std::int64_t row) { return found[order[row]]; };
-  write_rows(location.lists / "class_labels.txt", found.size(),
-             [&](auto row) { return delimited_line({id(row), fmt::to_string(labels[row])}); });
+  write_rows(location.lists / "class_labels.txt", found.size(), [&](auto row) {
+    return delimited_line({id(row), fmt::to_string(labels[row])});
+  });
   write_rows(location.lists / "image_ids_proxy.txt", std::ssize(proxy),
              [&](auto row) { return delimited_line({id(proxy[row])}); });
   write_rows(location.lists / "image_ids.txt", found.size(), [&](auto row) { return delimited_line({id(row)}); });

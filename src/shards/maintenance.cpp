@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <numeric>
 #include <set>
 
 #include "comparison.hpp"
@@ -54,9 +53,7 @@ std::vector<std::string> verify_shards(const fs::path& index_file, int threads, 
   } catch (const InputError& error) {
     return {error.what()};
   }
-  std::vector<std::int64_t> shards(index.shards.size());
-  std::iota(shards.begin(), shards.end(), 0);
-  shards = share_of_rank(shards, group);
+  const auto shards = share_of_rank(all_shards(index), group);
   std::vector<FileFaults> faults(shards.size());
   group.together([&] {
     Progress progress("verifying", std::ssize(shards), "shards");
@@ -75,7 +72,7 @@ SourceReport verify_sources(const DataOptions& options, const std::string& split
   group.together([&] {
     location.emplace(options, split);
     index = read_index(index_file);
-    location->mask_rule = index.mask_rule;
+    location->mask_rule.reset();
   });
   const auto comparison = compare_with_sources(*location, index, true, Depth::every_byte, group);
   SourceReport report{comparison.origin(*location), messages_of(comparison.differences)};

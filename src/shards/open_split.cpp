@@ -1,11 +1,15 @@
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "current_index.hpp"
 #include "shard_format.hpp"
 #include "split_contents.hpp"
+#include "wsol/core/checksum.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/log.hpp"
+#include "wsol/core/parallel.hpp"
+#include "wsol/images/image.hpp"
 #include "wsol/shards/maintenance.hpp"
 
 namespace wsol {
@@ -24,50 +28,74 @@ std::vector<std::int64_t> proxy_images(const Split::Contents& contents) {
   const auto& lists = contents.index.lists;
   auto drawn = draw_proxy(lists.labels);
   if (!lists.proxy.empty() && lists.proxy != drawn) return lists.proxy;
-  log::warn("the proxy set of {} is a seeded tenth of each class, not the official one", contents.dataset);
+  log::warn("the proxy set of {} is a seeded tenth of each class, not the official one", contents.location.dataset);
   return drawn;
 }
 
-void note_masks(Split::Contents& contents) {
-  const auto& index = contents.index;
-  contents.origin.mask_rule = index.mask_rule;
-  const auto first = std::ranges::find(index.masks_not_binary, 1);
-  if (!index.mask_rule.is_default() || first == index.masks_not_binary.end()) return;
-  contents.origin.masks_not_binary = std::ranges::count(index.masks_not_binary, 1);
-  log::warn(
-      "the masks of {} of the {} images of {} {} are not binary, the first being {}. Whatever is not 0 in 8-bit grey "
-      "counts as foreground; for a trimap or a map of labels, pass --mask_foreground and --mask_ignore",
-      contents.origin.masks_not_binary, index.lists.size(), contents.dataset, contents.name,
-      index.lists.ids[first - index.masks_not_binary.begin()]);
-}
-
-Split open_to_depth(const DataOptions& options, const SplitRequest& request, Depth depth, const Communicator& group) {
-  const auto patient = group.with_timeout(0);  // Ranks wait for each other's packing, which can take hours.
-  std::optional<SplitLocation> location;
-  patient.together([&] { location.emplace(options, request.name); });
-  if (request.name == "train") derive_train_lists(options, patient);
-  const auto contents = std::make_shared<Split::Contents>(location->dataset, request.name);
-  if (auto listed = from_lists_alone(*location, request.side, patient)) {
-    contents->index = std::move(*listed);
-    contents->origin = location->origin();
-    contents->origin.lists.state = Comparison::State::checked;
-  } else {
-    auto packed = find_or_pack(*location, request.side, depth, patient);
-    contents->index = std::move(packed.index);
-    contents->origin = packed.comparison.origin(*location);
-    note_masks(*contents);
-  }
-
-  const auto& index = contents->index;
-  const bool is_staged = !options.stage_root.empty() && request.side > 0;
-  const auto folder = is_staged ? stage_shards(*location, index, patient) : location->shards;
-  patient.together([&] {
+void open_shards(Split::Contents& contents, ComparedIndex packed, bool is_staged, const Communicator& group) {
+  const auto& location = contents.location;
+  const auto& index = contents.index = std::move(packed.index);
+  contents.origin = packed.comparison.origin(location);
+  const auto folder = is_staged ? stage_shards(location, index, group) : location.shards;
+  group.together([&] {
     for (std::int64_t shard = 0; shard < std::ssize(index.shards); ++shard) {
-      if (!contents->readers.emplace_back(index, shard, folder).has_expected_seal()) {
-        throw InputError("{} is truncated or damaged; {}", location->shards / index.shard_name(shard), damage_remedy);
+      if (!contents.readers.emplace_back(index, shard, folder).has_expected_seal()) {
+        throw InputError("{} is truncated or damaged; {}", location.shards / index.shard_name(shard), damage_remedy);
       }
     }
   });
+}
+
+/// Reads every file once, for the checksums and sizes that an index would have.
+void open_files(Split::Contents& contents, bool with_images) {
+  const auto& location = contents.location;
+  auto& index = contents.index = location.read_lists();
+  auto& lists = index.lists;
+  const bool with_masks = lists.truth_kind == TruthKind::masks;
+  index.storage.kind = with_images ? Storage::Kind::original : Storage::Kind::truth;
+  index.images_per_shard = lists.size();
+  index.image_checksums.resize(with_images ? lists.size() : 0);
+  index.mask_checksums.resize(with_masks ? lists.size() : 0);
+  const auto& files = contents.files.emplace(location, index, std::array<std::int64_t, 1>{0});
+  parallel_for(lists.size(), location.options.worker_threads(), [&](std::int64_t image, int /*worker*/) {
+    FileFaults faults;
+    if (with_masks) {
+      const auto mask = files.read_mask(lists, image, faults);
+      index.mask_checksums[image] = checksum(std::as_bytes(std::span(mask)));
+    }
+    if (with_images) {
+      noting_fault(faults, [&] {
+        const auto bytes = files.read(FileKind::image, lists.ids[image]);
+        index.image_checksums[image] = checksum(bytes);
+        lists.sizes[image] = read_image_size(bytes, files.origin(FileKind::image, lists.ids[image]));
+      });
+    }
+    if (faults.empty()) return;
+    const bool is_unclear = faults.front().kind == FileFault::Kind::unclear_mask;
+    throw InputError("{}. {}", faults.front().message, is_unclear ? mask_rule_remedy : location.image_advice());
+  });
+  if (with_images) contents.origin.images.state = Comparison::State::checked;
+  if (with_masks) contents.origin.masks.state = Comparison::State::checked;
+}
+
+Split make_split(const DataOptions& options, const SplitRequest& request, bool may_write, const Communicator& ranks) {
+  const auto group = ranks.with_timeout(0);  // Ranks wait for each other's packing, which can take hours.
+  std::shared_ptr<Split::Contents> contents;
+  group.together([&] { contents = std::make_shared<Split::Contents>(SplitLocation(options, request.name)); });
+  const auto& location = contents->location;
+  contents->origin = location.origin();
+  contents->origin.lists.state = Comparison::State::checked;
+  if (auto listed = from_lists_alone(location, request.side, group)) {
+    contents->index = std::move(*listed);
+  } else if (may_write) {
+    const bool is_staged = !options.stage_root.empty() && request.side > 0;
+    open_shards(*contents, find_or_pack(location, request.side, group), is_staged, group);
+  } else if (auto current = inspect(location, request.side, group).current) {
+    open_shards(*contents, std::move(*current), false, group);
+  } else {
+    group.together([&] { open_files(*contents, request.side > 0); });
+  }
+  contents->origin.mask_rule = contents->index.mask_rule;
   const Split split(contents);
   return request.proxy ? split.select(proxy_images(*contents)) : split;
 }
@@ -75,11 +103,17 @@ Split open_to_depth(const DataOptions& options, const SplitRequest& request, Dep
 }  // namespace
 
 Split open_split(const DataOptions& options, const SplitRequest& request, const Communicator& group) {
-  return open_to_depth(options, request, Depth::quick, group);
+  if (request.name == "train") derive_train_lists(options, group.with_timeout(0));
+  return make_split(options, request, true, group);
 }
 
-Split update_shards(const DataOptions& options, const SplitRequest& request, const Communicator& group) {
-  return open_to_depth(options, request, Depth::every_file, group);
+Split read_split(const DataOptions& options, const SplitRequest& request, const Communicator& group) {
+  return make_split(options, request, false, group);
+}
+
+bool has_split(const DataOptions& options, const std::string& name) {
+  const SplitLocation location(options, name);
+  return has_lists(location.lists) || (!location.is_removed() && !find_indexes(location.shards).empty());
 }
 
 }  // namespace wsol

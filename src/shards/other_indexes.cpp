@@ -36,4 +36,22 @@ void retire_other_indexes(const fs::path& folder, const IndexSummary& current, I
   }
 }
 
+void set_aside_removed_splits(const SplitLocation& location) {
+  for (const char* name : split_names) {
+    const SplitLocation other(location.options, name);
+    if (!other.is_removed()) continue;
+    for (const auto& path : find_indexes(other.shards)) {
+      try {
+        const auto index = read_index(path);
+        const auto& packed_from = index.roots.metadata_root;
+        if (!packed_from.empty() && packed_from != other.roots().metadata_root) continue;
+        std::error_code read_only;
+        fs::rename(path, set_aside_path(other.shards, index.storage), read_only);
+      } catch (const InputError& error) {
+        log::warn("{}", error.what());
+      }
+    }
+  }
+}
+
 }  // namespace wsol

@@ -22,4 +22,7 @@ enum class ImagesAtHand { no, unchanged, changed };
 /// It is deleted if the images are at hand, and otherwise set aside. Its shards stay, since a job may be reading them.
 void retire_other_indexes(const fs::path& folder, const IndexSummary& current, ImagesAtHand images);
 
+/// Likewise sets aside the indexes of the dataset's splits that were removed from the lists that they were packed from.
+void set_aside_removed_splits(const SplitLocation& location);
+
 }  // namespace wsol

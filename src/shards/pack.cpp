@@ -21,20 +21,17 @@ constexpr const char* report_name = "bad_files.txt";
 /// Names the shards, which depend on the lists and files and not on the ranks. Returns those that are not there.
 std::vector<std::int64_t> plan_shards(const SplitLocation& location, ShardIndex& index,
                                       const std::optional<ComparedIndex>& earlier) {
-  const auto image_stamps = stamp_shards(location, index, FileKind::image);
-  const auto mask_stamps = stamp_shards(location, index, FileKind::mask);
-  if (index.lists.size() > most_images_always_checked) index.sample_stamp = stamp_sample(location, index);
   index.roots = location.roots();
   std::vector<std::int64_t> missing;
   for (std::int64_t shard = 0; shard < std::ssize(index.shards); ++shard) {
-    auto& stamps = index.stamps.emplace_back(image_stamps[shard], mask_stamps[shard]);
+    auto& stamps = index.stamps[shard];
     auto& key = index.shards[shard].key;
     if (earlier && can_keep(*earlier, index, shard)) {
       stamps = earlier->index.stamps[shard];
       key = earlier->index.shards[shard].key;
     } else {
       Digest digest;
-      digest.add(lists_of_shard(index, shard).digest()).add(stamps.images).add(stamps.masks);
+      digest.add(shard_format_version).add(lists_of_shard(index, shard).digest()).add(stamps.images).add(stamps.masks);
       key = digest.add_all(index.mask_rule.foreground).add_all(index.mask_rule.ignored).value();
     }
     if (!fs::exists(location.shards / index.shard_name(shard))) missing.push_back(shard);
@@ -51,6 +48,7 @@ void require_folder(const SplitLocation& location, const Storage& storage) {
 
 /// A shard that turns out to be there under another key takes that key.
 FileFaults pack_shards(const SplitLocation& location, ShardIndex& index, std::span<const std::int64_t> shards) {
+  if (std::error_code read_only; !shards.empty()) fs::create_directories(location.shards, read_only);
   const FileSource source(location, index, shards);
   std::int64_t images = 0;
   for (const auto shard : shards) images += index.images_of(shard).second - index.images_of(shard).first;
@@ -71,12 +69,14 @@ FileFaults pack_shards(const SplitLocation& location, ShardIndex& index, std::sp
 }
 
 [[noreturn]] void report_faults(const SplitLocation& location, const FileFaults& faults) {
+  const auto has = [&](FileFault::Kind kind) { return std::ranges::count(faults, kind, &FileFault::kind) > 0; };
   const auto report = location.shards / report_name;
   write_rows(report, std::ssize(faults), [&](std::int64_t row) { return faults[row].message + '\n'; });
   auto lines = format_faults(faults);
   if (faults.size() > most_faults_shown) lines += fmt::format("; all are in {}", report);
   std::string remedy = "Replace them or take them out of image_ids.txt, and packing will go on from there";
-  if (std::ranges::any_of(faults, &FileFault::is_missing)) {
+  if (has(FileFault::Kind::unclear_mask)) remedy = mask_rule_remedy;
+  if (has(FileFault::Kind::missing)) {
     remedy = FilePaths(location).advice();
     if (!find_indexes(location.shards).empty()) {
       remedy += "\nThe shards of an earlier packing are used alone only if all of the split's images or masks are gone";
@@ -105,17 +105,13 @@ void complete_index(const SplitLocation& location, ShardIndex& index, const std:
     append(index.image_ends, table.image_ends);
     append(index.image_checksums, table.image_checksums);
     append(index.mask_checksums, table.mask_checksums);
-    // A shard that is kept from the first release lacks these, which its index may have learnt since.
-    const auto append_optional = [&](auto column) {
-      append(index.*column, table.*column);
-      if (!(table.*column).empty() || !earlier || (earlier->index.*column).empty()) return;
-      append(index.*column,
-             std::span(earlier->index.*column).subspan(earlier->index.images_of(shard).first, end - first));
-    };
-    append_optional(&ShardTable::file_checksums);
-    append_optional(&ShardTable::masks_not_binary);
+    append(index.file_checksums, table.file_checksums);
+    // A shard that is kept may lack these, which its index may have learnt since.
+    if (table.file_checksums.empty() && earlier && !earlier->index.file_checksums.empty()) {
+      append(index.file_checksums,
+             std::span(earlier->index.file_checksums).subspan(earlier->index.images_of(shard).first, end - first));
+    }
   }
-  if (std::ssize(index.masks_not_binary) != index.lists.size()) index.masks_not_binary.clear();
 }
 
 void remove_leftovers(const fs::path& folder) {
@@ -130,8 +126,9 @@ void remove_leftovers(const fs::path& folder) {
 
 }  // namespace
 
-void pack_split(const SplitLocation& location, const Storage& storage, std::optional<ComparedIndex> earlier,
-                bool have_images_changed, const Communicator& group) {
+void pack_split(const SplitLocation& location, Repacking repacking, const Communicator& group) {
+  const auto& storage = repacking.storage;
+  auto& earlier = repacking.earlier;
   ShardIndex index;
   group.together([&] { index = location.read_lists(); });
   if (group.any(from_root(index.lists_digest, group) != index.lists_digest)) {
@@ -143,10 +140,13 @@ void pack_split(const SplitLocation& location, const Storage& storage, std::opti
   index.shards.resize(parts(index.images_per_shard));
 
   const bool are_images_gone = earlier && earlier->comparison.images == Comparison::State::gone;
-  // Resized shards of the first release cannot say which files they hold, so they are kept only as a last resort.
+  // Resized shards that cannot say which files they hold are kept only as a last resort.
   if (earlier && !are_images_gone && storage.kind == Storage::Kind::resized && earlier->index.file_checksums.empty()) {
     earlier.reset();
   }
+  const auto image_stamps = stamp_shards(location, index, FileKind::image, group);
+  const auto mask_stamps = stamp_shards(location, index, FileKind::mask, group);
+  for (const auto shard : all_shards(index)) index.stamps.emplace_back(image_stamps[shard], mask_stamps[shard]);
   std::vector<std::int64_t> missing;
   group.on_root([&] {
     missing = plan_shards(location, index, earlier);
@@ -168,14 +168,11 @@ void pack_split(const SplitLocation& location, const Storage& storage, std::opti
   group.on_root([&] {
     if (!faults.empty()) report_faults(location, faults);
     complete_index(location, index, earlier);
-    if (earlier && are_images_gone) {
-      index.roots.data_root = earlier->index.roots.data_root;
-      index.sample_stamp = earlier->index.sample_stamp;
-    }
+    if (earlier && are_images_gone) index.roots.data_root = earlier->index.roots.data_root;
     write_index(index_path(location.shards, storage), index);
     const IndexSummary summary(index);
     index = {};  // To make room for the others.
-    auto images = have_images_changed ? ImagesAtHand::changed : ImagesAtHand::unchanged;
+    auto images = repacking.have_images_changed ? ImagesAtHand::changed : ImagesAtHand::unchanged;
     if (are_images_gone || storage.kind == Storage::Kind::truth) images = ImagesAtHand::no;
     retire_other_indexes(location.shards, summary, images);
     remove_leftovers(location.shards);

@@ -12,10 +12,15 @@ struct ComparedIndex {
   Comparison comparison;
 };
 
-/// Writes those shards of the split that are not there yet, and then its index. The shards of an `earlier` index of
-/// this storage are kept where they still agree with the lists and files. Collective.
-void pack_split(const SplitLocation& location, const Storage& storage, std::optional<ComparedIndex> earlier,
-                bool have_images_changed, const Communicator& group);
+struct Repacking {
+  Storage storage;
+  /// An index of this storage, whose shards are kept where they still agree with the lists and files.
+  std::optional<ComparedIndex> earlier;
+  bool have_images_changed = false;
+};
+
+/// Writes those shards of the split that are not there yet, and then its index. Collective.
+void pack_split(const SplitLocation& location, Repacking repacking, const Communicator& group);
 
 /// Copies the shards to the stage root, each once per node, and returns the folder of the copies. Collective.
 fs::path stage_shards(const SplitLocation& location, const ShardIndex& index, const Communicator& group);

@@ -124,6 +124,7 @@ DataOptions generate_shapes(DataOptions where, const ShapesOptions& options) {
   }
   const std::array counts{options.train_images, options.val_images, options.test_images};
   for (std::size_t split = 0; split < counts.size(); ++split) {
+    fs::remove(where.metadata_root / options.name / split_names[split] / "image_ids.txt");  // Of an earlier drawing.
     if (counts[split] > 0) generate_split(where, options, split_names[split], counts[split]);
   }
   where.dataset_name = options.name;

@@ -4,6 +4,7 @@
 
 #include "wsol/core/error.hpp"
 #include "wsol/core/raw_file.hpp"
+#include "wsol/core/text.hpp"
 
 namespace wsol {
 namespace {
@@ -31,7 +32,6 @@ void for_each_array(Table& table, Visit visit) {
 template <typename Table, typename Visit>
 void for_each_optional_array(Table& table, Visit visit) {
   visit("file_checksums", Type::uint64, table.file_checksums);
-  visit("masks_not_binary", Type::uint8, table.masks_not_binary);
   visit("exact_boxes", Type::float64, table.lists.exact_boxes);
   visit("mask_foreground", Type::int32, table.mask_rule.foreground);
   visit("mask_ignore", Type::int32, table.mask_rule.ignored);
@@ -75,8 +75,8 @@ void write_sources(Hdf5File& file, const ShardIndex& index) {
   write_texts(file, "class_names", index.class_names);
   write_texts(file, "roots", {index.roots.metadata_root, index.roots.data_root, index.roots.mask_root});
   file.set_attribute("class_names_digest", index.class_names_digest);
-  file.set_attribute("sample_stamp", index.sample_stamp);
   file.write("stamps", Type::uint64, index.stamps);
+  if (!index.masks_not_binary.empty()) file.write("masks_not_binary", Type::uint8, index.masks_not_binary);
 }
 
 void read_sources(const Hdf5File& file, ShardIndex& index) {
@@ -85,8 +85,19 @@ void read_sources(const Hdf5File& file, ShardIndex& index) {
   roots.resize(3);
   index.roots = {roots[0], roots[1], roots[2]};
   index.class_names_digest = file.attribute("class_names_digest");
-  index.sample_stamp = file.attribute("sample_stamp");
   file.read("stamps", Type::uint64, index.stamps);
+  if (file.has("masks_not_binary")) file.read("masks_not_binary", Type::uint8, index.masks_not_binary);
+}
+
+/// Before version 3, lossy and deep masks were painted otherwise, and deep images were resized from their top 8 bits.
+/// Without their stamps, such files are compared by content when the split is next opened.
+void migrate_to_version_3(ShardIndex& index) {
+  for (auto& stamps : index.stamps) stamps.masks = 0;
+  if (index.storage.kind != Storage::Kind::resized) return;
+  for (std::int64_t image = 0; image < index.lists.size(); ++image) {
+    const auto id = lowercase(index.lists.ids[image]);
+    if (!id.ends_with(".jpg") && !id.ends_with(".jpeg")) index.stamps[image / index.images_per_shard].images = 0;
+  }
 }
 
 /// Runs `read` on the file once its version is known to be ours, and blames any failure on the file.
@@ -146,8 +157,7 @@ fs::path set_aside_path(const fs::path& folder, const Storage& storage) {
 std::vector<fs::path> find_set_aside(const fs::path& folder) { return find_hdf5_files(folder, "outdated-"); }
 
 void write_table(Hdf5File& file, const ShardTable& table) {
-  const bool suits_first_version = table.mask_rule.is_default() && table.lists.exact_boxes.empty();
-  file.set_attribute("format_version", suits_first_version ? 1 : shard_format_version);
+  file.set_attribute("format_version", shard_format_version);
   file.set_attribute("storage", static_cast<std::uint64_t>(table.storage.kind));
   file.set_attribute("side", table.storage.side);
   file.set_attribute("truth", static_cast<std::uint64_t>(table.lists.truth_kind));
@@ -200,8 +210,9 @@ ShardIndex read_index(const fs::path& path) {
     index.unordered_digest = file.attribute("unordered_digest");
     file.read("shards", Type::uint64, index.shards);
     if (file.has("stamps")) read_sources(file, index);
+    index.stamps.resize(index.shards.size());
+    if (file.attribute("format_version") < 3) migrate_to_version_3(index);
   });
-  index.stamps.resize(index.shards.size());
   return index;
 }
 

@@ -36,9 +36,8 @@ std::optional<std::uint64_t> find_equal_shard(const SplitLocation& location, con
     ShardTable table;
     FileFaults damage;
     noting_fault(damage, [&] { table = read_shard_table(path, entry); });
-    const bool is_of_first_release = (table.storage.kind == Storage::Kind::resized && table.file_checksums.empty()) ||
-                                     table.masks_not_binary.size() != table.mask_checksums.size();
-    if (!damage.empty() || is_of_first_release || table.mask_rule != index.mask_rule) continue;
+    const bool lacks_file_checksums = table.storage.kind == Storage::Kind::resized && table.file_checksums.empty();
+    if (!damage.empty() || lacks_file_checksums || table.mask_rule != index.mask_rule) continue;
     if (!was_packed_from(table.lists, lists_of_shard(index, shard))) continue;
     if (matches_files(table, source, location.options.worker_threads()) && RawFile(path).matches_seal()) return key;
   }

@@ -27,7 +27,6 @@ class ShardWriter {
     table_.image_ends.resize(has_images_ ? count_ : 0);
     table_.image_checksums.resize(has_images_ ? count_ : 0);
     table_.file_checksums.resize(table_.storage.kind == Storage::Kind::resized ? count_ : 0);
-    table_.masks_not_binary.resize(has_masks_ ? count_ : 0);
     table_.mask_checksums.resize(has_masks_ ? count_ : 0);
   }
 
@@ -89,8 +88,7 @@ class ShardWriter {
   }
 
   void write_mask(const RawFile& raw, std::uint64_t offset, std::int64_t image) {
-    const auto [mask, is_binary] = source_.read_mask(table_.lists, image, faults_[image]);
-    table_.masks_not_binary[image] = is_binary ? 0 : 1;
+    const auto mask = source_.read_mask(table_.lists, image, faults_[image]);
     table_.mask_checksums[image] = checksum(std::as_bytes(std::span(mask)));
     raw.write(offset + (image * map_pixels), std::as_bytes(std::span(mask)));
   }

@@ -8,8 +8,8 @@ namespace wsol {
 
 Split::Split(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
-const std::string& Split::dataset() const { return contents_->dataset; }
-const std::string& Split::name() const { return contents_->name; }
+const std::string& Split::dataset() const { return contents_->location.dataset; }
+const std::string& Split::name() const { return contents_->location.split; }
 std::int64_t Split::size() const { return selection_ ? std::ssize(*selection_) : contents_->index.lists.size(); }
 TruthKind Split::truth_kind() const { return contents_->index.lists.truth_kind; }
 int Split::class_count() const { return contents_->index.class_count; }
@@ -38,11 +38,19 @@ std::uint64_t Split::fingerprint() const {
   return fingerprint.value();
 }
 
-std::optional<std::uint64_t> Split::image_fingerprint() const {
+std::optional<std::uint64_t> Split::content(std::int64_t image) const {
   const auto& checksums = contents_->index.checksums_of_files();
   if (origin().images.state == SplitOrigin::Source::State::unused || checksums.empty()) return std::nullopt;
+  return checksums[place(image)];
+}
+
+std::optional<std::uint64_t> Split::image_fingerprint() const {
   Digest digest;
-  for (std::int64_t image = 0; image < size(); ++image) digest.add(checksums[place(image)]);
+  for (std::int64_t image = 0; image < size(); ++image) {
+    const auto of_file = content(image);
+    if (!of_file) return std::nullopt;
+    digest.add(*of_file);
+  }
   return digest.value();
 }
 
@@ -53,13 +61,20 @@ std::vector<Box> Split::boxes(std::int64_t image) const {
 
 TruthMask Split::mask(std::int64_t image) const {
   if (truth_kind() != TruthKind::masks) throw InputError("{} {} has no masks", dataset(), name());
-  return contents_->reader_of(place(image)).read_mask(place(image));
+  if (!contents_->files) return contents_->reader_of(place(image)).read_mask(place(image));
+  FileFaults faults;
+  auto mask = contents_->files->read_mask(contents_->index.lists, place(image), faults);
+  if (!faults.empty()) throw InputError("{}", faults.front().message);
+  return mask;
 }
 
 void Split::read_pixels(std::int64_t image, int side, std::span<std::uint8_t> rgb) const {
   const auto& storage = contents_->index.storage;
   if (storage.kind == Storage::Kind::truth) throw Error("{} {} was opened without its images", dataset(), name());
   if (rgb.size() != std::size_t{3} * side * side) throw Error("{} bytes are not an image of side {}", rgb.size(), side);
+  if (contents_->files) {
+    return resize_image(decode_image(contents_->files->read(FileKind::image, id(image)), id(image)), side, rgb);
+  }
   const auto at = place(image);
   const auto& reader = contents_->reader_of(at);
   if (storage.kind == Storage::Kind::original) {

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
 #include "wsol/core/digest.hpp"
 #include "wsol/core/error.hpp"
@@ -18,7 +17,7 @@ namespace {
 std::vector<ArchiveDescriptor> archive_descriptors(const SplitLocation& location) {
   std::vector<ArchiveDescriptor> found;
   if (location.benchmark == nullptr) {
-    for (const char* ending : {".tar", ".tar.gz", ".tgz", ".zip"}) found.push_back({location.dataset + ending});
+    for (const char* ending : archive_endings) found.push_back({location.dataset + ending});
     return found;
   }
   for (const auto& archive : location.benchmark->archives) {
@@ -47,12 +46,16 @@ SplitLocation::SplitLocation(DataOptions data_options, std::string split_name)
       masks(options.mask_root.empty() ? images : dataset_folder(options.mask_root, dataset)),
       shards(dataset_folder(options.shard_root, dataset) / split) {
   check_split_name(split);
-  const std::set foreground(options.mask_foreground.begin(), options.mask_foreground.end());
-  const std::set ignored(options.mask_ignore.begin(), options.mask_ignore.end());
-  for (const int value : foreground) {
-    if (ignored.contains(value)) throw InputError("{} is in both --mask_foreground and --mask_ignore", value);
+  if (auto given = make_mask_rule(options.mask_foreground, options.mask_ignore); !given.is_default()) {
+    mask_rule = std::move(given);
+  } else if (has_lists(lists)) {
+    mask_rule = read_mask_rule(lists.parent_path());
   }
-  mask_rule = {{foreground.begin(), foreground.end()}, {ignored.begin(), ignored.end()}};
+}
+
+bool SplitLocation::is_removed() const {
+  if (has_lists(lists) || (benchmark != nullptr && split == "train")) return false;
+  return std::ranges::any_of(split_names, [&](const char* other) { return has_lists(lists.parent_path() / other); });
 }
 
 SplitOrigin SplitLocation::origin() const {
@@ -95,7 +98,7 @@ ShardIndex SplitLocation::read_lists() const {
   index.lists = std::move(listed.lists);
   index.class_count = listed.class_count;
   index.class_names = std::move(listed.class_names);
-  if (index.lists.truth_kind == TruthKind::masks) index.mask_rule = mask_rule;
+  if (index.lists.truth_kind == TruthKind::masks) index.mask_rule = mask_rule.value_or(MaskRule());
   index.lists_digest = index.lists.digest();
   index.unordered_digest = index.lists.unordered_digest();
   return index;

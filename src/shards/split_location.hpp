@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,8 @@
 #include "wsol/shards/split_origin.hpp"
 
 namespace wsol {
+
+inline constexpr std::array archive_endings{".tar", ".tar.gz", ".tgz", ".zip"};
 
 /// Where the files of one split are, or would be.
 struct SplitLocation {
@@ -24,14 +28,20 @@ struct SplitLocation {
   fs::path images;
   fs::path masks;
   fs::path shards;
-  MaskRule mask_rule;  ///< Sorted.
+  /// That of the flags, or else of the lists. With neither, the one that the shards were packed with holds.
+  std::optional<MaskRule> mask_rule;
+
+  /// Whether the split has no lists though the dataset has some. A benchmark's train split is never removed: nothing is
+  /// scored on it, and its lists are often left behind when shards are copied.
+  bool is_removed() const;
 
   /// These places, each as yet unused.
   SplitOrigin origin() const;
 
   struct Archive {
     fs::path path;
-    std::string prefix;  ///< As in ArchiveDescriptor.
+    std::string prefix;            ///< As in ArchiveDescriptor.
+    bool is_named_in_ids = false;  ///< They then have a member's whole path.
   };
   /// Those that are there.
   std::vector<Archive> archives() const;

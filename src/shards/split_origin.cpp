@@ -21,8 +21,7 @@ Settings SplitOrigin::settings() const {
     settings[key] += word;
   };
   const auto add = [&](const Source& source, const char* name, const char* flag) {
-    if (source.state == State::checked || source.state == State::sampled) settings[flag] = source.root;
-    if (source.state == State::sampled) append("compared_by_sample", name);
+    if (source.state == State::checked) settings[flag] = source.root;
     if (source.state == State::gone) append("not_compared", name);
   };
   add(lists, "lists", "metadata_root");
@@ -31,7 +30,6 @@ Settings SplitOrigin::settings() const {
   add(shards, "shards", "shard_root");
   if (!mask_rule.foreground.empty()) settings["mask_foreground"] = fmt::to_string(fmt::join(mask_rule.foreground, " "));
   if (!mask_rule.ignored.empty()) settings["mask_ignore"] = fmt::to_string(fmt::join(mask_rule.ignored, " "));
-  if (masks_not_binary > 0) settings["masks_not_binary"] = fmt::to_string(masks_not_binary);
   return settings;
 }
 

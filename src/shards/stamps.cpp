@@ -2,20 +2,16 @@
 
 #include <sys/stat.h>
 
-#include <algorithm>
-#include <unordered_set>
-
+#include "sharing.hpp"
 #include "wsol/core/digest.hpp"
 #include "wsol/core/parallel.hpp"
 
 namespace wsol {
 namespace {
 
-constexpr std::int64_t sample_size = 8192;
-
 /// Returns whether the file is there.
 bool add_status(Digest& digest, const std::string& path) {
-  struct stat status{};
+  struct stat status {};
   const bool is_there = ::stat(path.c_str(), &status) == 0;
   digest.add_all(std::array<std::int64_t, 6>{status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec,
@@ -41,7 +37,12 @@ class Stamper {
     Digest digest;
     std::size_t found = 0;
     for (const auto file : files) {
-      if (add_status(digest, paths_.in_folder(kind_, file))) ++found;
+      bool is_there = add_status(digest, paths_.in_folder(kind_, file));
+      if (const auto archive = archive_named_in(file); !is_there && !archive.empty()) {
+        const auto path = paths_.folder(kind_) / archive;
+        is_there = is_file(path) && add_status(digest, path);
+      }
+      if (is_there) ++found;
     }
     if (found == 0) return archives_stamp_;
     if (found < files.size()) digest.add(archives_stamp_);
@@ -55,55 +56,21 @@ class Stamper {
   std::uint64_t archives_stamp_ = absent_stamp;
 };
 
-/// In the order of the list. A split with a folder for each image gives only its first ones.
-std::vector<std::string_view> folders_of(const StringTable& ids) {
-  constexpr std::size_t most_folders = 50'000;
-  std::vector<std::string_view> folders;
-  std::unordered_set<std::string_view> seen;
-  for (std::int64_t image = 0; image < ids.size() && folders.size() < most_folders; ++image) {
-    const auto slash = ids[image].rfind('/');
-    const auto folder = slash == std::string_view::npos ? "." : ids[image].substr(0, slash);
-    if (!folders.empty() && folder == folders.back()) continue;
-    if (seen.insert(folder).second) folders.push_back(folder);
-  }
-  return folders;
-}
-
 }  // namespace
 
-std::vector<std::uint64_t> stamp_shards(const SplitLocation& location, const ShardIndex& index, FileKind kind) {
-  constexpr int threads = 16;  // They wait for a file server, so they need no cores.
-  const Stamper stamper(location, kind);
-  std::vector<std::uint64_t> stamps(index.shards.size());
-  parallel_for(std::ssize(stamps), threads, [&](std::int64_t shard, int /*worker*/) {
-    stamps[shard] = stamper.stamp(listed_files(index, shard, kind));
+std::vector<std::uint64_t> stamp_shards(const SplitLocation& location, const ShardIndex& index, FileKind kind,
+                                        const Communicator& group) {
+  constexpr int threads = 16;                             // They wait for a file server, so they need no cores.
+  std::vector<std::int64_t> stamps(index.shards.size());  // Each rank fills in its own, and a sum joins them.
+  group.together([&] {
+    const Stamper stamper(location, kind);
+    const auto own = share_of_rank(all_shards(index), group);
+    parallel_for(std::ssize(own), threads, [&](std::int64_t place, int /*worker*/) {
+      stamps[own[place]] = static_cast<std::int64_t>(stamper.stamp(listed_files(index, own[place], kind)));
+    });
   });
-  return stamps;
-}
-
-std::uint64_t stamp_sample(const SplitLocation& location, const ShardIndex& index) {
-  const auto& ids = index.lists.ids;
-  const auto count = std::min(sample_size, ids.size());
-  std::vector<std::string_view> sample(count);
-  for (std::int64_t i = 0; i < count; ++i) sample[i] = ids[i * ids.size() / count];
-  const Stamper stamper(location, FileKind::image);
-  const auto of_files = stamper.stamp(sample);
-  if (of_files == absent_stamp) return absent_stamp;
-  return Digest().add(of_files).add(stamper.stamp(folders_of(ids))).value();
-}
-
-bool matches_first_release_stamps(const SplitLocation& location, const ShardIndex& index) {
-  for (std::int64_t shard = 0; shard < std::ssize(index.shards); ++shard) {
-    const auto [first, end] = index.images_of(shard);
-    const auto count = std::min(end - first, sample_size / std::ssize(index.shards));
-    Digest digest;
-    for (auto image = first; image < first + count; ++image) {
-      std::error_code absent;
-      digest.add(fs::file_size(location.images / index.lists.ids[image], absent));
-    }
-    if (digest.value() != index.shards[shard].image_stamp) return false;
-  }
-  return true;
+  group.all_reduce(stamps);
+  return {stamps.begin(), stamps.end()};
 }
 
 }  // namespace wsol

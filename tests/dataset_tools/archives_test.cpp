@@ -53,23 +53,30 @@ TEST_F(Archives, ImageNetTrainIsATarOfTarsWhoseListsAreDerived) {
       write_file(folder / fmt::format("n{0:08}/n{0:08}_{1}.JPEG", wnid, image), flat_image({9, 7}, (wnid / 2) + image));
     }
   }
-  const auto output = shell(R"(for c in n0*; do (cd $c && tar cf ../$c.tar *); done
-      mkdir dataset && tar cf dataset/ILSVRC2012_img_train.tar n00000300.tar n00000020.tar n00000100.tar
-      mpirun -np 2 wsol_data pack --dataset imagenet --images_per_shard 8)");
-  EXPECT_THAT(output, AllOf(HasSubstr("of 3 classes, not 1000"), HasSubstr("proxy list is not the official one")));
+  const std::string pack = "tar cf dataset/ILSVRC2012_img_train.tar n*.tar $(ls -d n1* 2> /dev/null)\n";
+  shell("for c in n0*; do (cd $c && tar cf ../$c.tar *); done; mkdir dataset\n" + pack);
+  EXPECT_THAT(refusal("train"), HasSubstr("of 3 classes, not 1000"));
+  EXPECT_FALSE(fs::exists(folder / "metadata"));
+  for (int wnid = 10'000'003; wnid < 10'001'000; ++wnid) {
+    fs::create_directory(folder / fmt::format("n{}", wnid));
+    std::ofstream(folder / fmt::format("n{0}/n{0}_0.JPEG", wnid)) << flat_image({1, 1}, 0);
+  }
+  options.images_per_shard = 400;
+  EXPECT_THAT(shell(pack + "mpirun -np 2 wsol_data pack --dataset imagenet --images_per_shard 400"),
+              HasSubstr("proxy list is not the official one"));
   const auto split = open("train");
-  ASSERT_EQ(split.size(), 33);
+  ASSERT_EQ(split.size(), 33 + 997);
   EXPECT_EQ(split.id(12), "train/n00000100/n00000100_1.JPEG");
   EXPECT_EQ(split.label(12), 1);
   EXPECT_THAT(pixels_of(split, 12), ::testing::Each(51));
-  EXPECT_EQ(open_split(options, {"train", 16, true}, {}).size(), 3 * 2);
+  EXPECT_EQ(open_split(options, {"train", 16, true}, {}).size(), (3 * 2) + 997);
   EXPECT_TRUE(fs::exists(folder / "metadata/ILSVRC/train" / derived_lists_note));
 
-  shell("rm -r metadata shards dataset && mkdir -p dataset/ILSVRC/train && mv n0* dataset/ILSVRC/train");
+  shell("rm -r metadata shards dataset && mkdir -p dataset/ILSVRC/train && mv n[01]* dataset/ILSVRC/train");
   EXPECT_EQ(content_of(open("train")), content_of(split));
 }
 
-TEST_F(Archives, ImageNetValIsFlat) {
+TEST_F(Archives, ImageNetValIsFlatOrInClassFolders) {
   options = roots_in(folder.path(), "ILSVRC");
   write_file(folder / "ILSVRC2012_val_00000001.JPEG", flat_image({9, 7}, 40));
   shell(R"(mkdir -p dataset metadata/ILSVRC/test && tar cf dataset/ILSVRC2012_img_val.tar *.JPEG && cd metadata/*/test
@@ -77,6 +84,28 @@ TEST_F(Archives, ImageNetValIsFlat) {
            echo $id > image_ids.txt; echo $id,65 > class_labels.txt
            echo $id,9,7 > image_sizes.txt; echo $id,1,1,5,5 > localization.txt)");
   EXPECT_THAT(pixels_of(open("test"), 0), ::testing::Each(40));
+  const auto sorted = folder / "dataset/ILSVRC/val/n01751748/ILSVRC2012_val_00000001.JPEG";
+  shell("rm -r dataset shards");
+  for (const int level : {50, 60}) {
+    write_file(sorted, flat_image({9, 7}, level));
+    EXPECT_THAT(pixels_of(open("test"), 0), ::testing::Each(level));
+  }
+}
+
+TEST_F(Archives, IdsMayNameTheTarsThatHoldThem) {
+  const auto expected = generate("Mine", TruthKind::masks)[2].second;
+  const std::string make_tars = "for c in 0 1 2 3; do tar cf dataset/Mine/parts/$c.tar -C loose/test/$c .; done\n";
+  shell("mkdir -p dataset/Mine/parts && sed -Ei 's,test/([0-3])/,parts/\\1.tar/,g' metadata/Mine/test/*\n" + make_tars +
+        "mpirun -np 2 wsol_data pack --dataset Mine --split test --images_per_shard 8");
+  EXPECT_EQ(content_of(open("test")).second, expected);
+  const auto image = folder / "loose/test/1/00001.jpg";
+  write_file(image, flat_image(read_image_size(read_file(image), ""), 3));
+  shell(make_tars);
+  EXPECT_THAT(pixels_of(open("test"), 1), ::testing::Each(3));
+  shell("rm dataset/Mine/parts/2.tar");
+  EXPECT_THAT(refusal("test"), HasSubstr("parts/2.tar/00002.jpg is missing"));
+  shell("rm dataset/Mine/parts/*");
+  EXPECT_TRUE(open("test").origin().is_from_shards_alone());
 }
 
 TEST_F(Archives, BothReleasesOfImageNetV2) {

@@ -103,7 +103,7 @@ TEST_F(Commands, PackingGoesOnAfterAKill) {
   generate_shapes(roots_in(folder.path()), {.train_images = 400, .val_images = 0, .test_images = 0, .image_side = 16});
   const auto output = succeeds(R"(set -e; shopt -s nullglob
       pack="wsol_data pack --dataset Shapes --storage resized --images_per_shard 4 --workers 1"
-      $pack & until found=(shards/*/*/002*.h5); ((${#found[@]})); do :; done
+      $pack & until found=(shards/*/*/002*.h5); ((${#found[@]})); do kill -0 $!; done
       kill -KILL $!; wait || true
       ! test -e shards/Shapes/train/index-resized256.h5 || exit 1
       $pack --prune; $pack --shard_root whole > /dev/null; diff -r shards whole)");

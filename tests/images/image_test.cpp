@@ -4,6 +4,7 @@
 
 #include "shards/fixtures.hpp"
 #include "wsol/core/random.hpp"
+#include "wsol/images/masks.hpp"
 #include "wsol/images/orientation.hpp"
 #include "wsol/images/png.hpp"
 #include "wsol/shards/pictures.hpp"
@@ -63,6 +64,7 @@ TEST(Images, EqualPillows) {
     ++compared;
   }
   EXPECT_EQ(compared, 10);
+  ASSERT_FALSE(files_in(folder / "bad").empty());
   for (const auto& path : files_in(folder / "bad")) {
     EXPECT_THAT(input_error([&] { decode_image(read_file(path), path.string()); }), HasSubstr(path.string()));
   }
@@ -121,9 +123,34 @@ for orientation in range(1, 9):
       const auto expected = read_file(folder / (name + ".expected"));
       EXPECT_EQ(read_image_size(file, name), read_image_size(expected, name)) << name;
       EXPECT_TRUE(resized(file, 40) == resized(expected, 40)) << name;
-      EXPECT_EQ(ignored_orientation(file), ending == "jpg" ? orientation : 1) << name;
+      EXPECT_EQ(ignored_orientation(file), ending.ends_with("tiff") ? 1 : orientation) << name;
     }
   }
+}
+
+TEST(Images, DeepSamplesFillTheRangeOfEightBits) {
+  if (std::getenv("WSOL_TEST_PYTHON") == nullptr) GTEST_SKIP() << "WSOL_TEST_PYTHON names no Python with Pillow";
+  const TemporaryFolder folder;
+  write_file(folder / "make.py", R"(
+import numpy as np
+from PIL import Image
+ramp = np.tile(np.arange(256), (256, 1))
+for bits in (8, 10, 12, 14, 16):
+    for ending in ("png", "tif"):
+        Image.fromarray(np.uint16(((ramp + 1) << bits - 8) - 1)).save(f"good/{bits}.{ending}")
+for name, values in {"unit": np.float32(ramp / 255), "levels": np.float32(ramp), "wide": np.int32(ramp * 16)}.items():
+    Image.fromarray(values).save(f"good/{name}.tif")
+Image.fromarray(np.float32(ramp - 100)).save("signed.tif")
+Image.fromarray(np.float32(ramp * np.nan)).save("nan.tif")
+)");
+  run_ok(folder.path(), "mkdir good && \"$WSOL_TEST_PYTHON\" make.py");
+  Bytes ramp(std::size_t{3} * 256 * 256);
+  for (std::size_t i = 0; i < ramp.size(); ++i) ramp[i] = i / 3 % 256;
+  const auto files = files_in(folder / "good");
+  ASSERT_EQ(files.size(), 13);
+  for (const auto& path : files) EXPECT_EQ(largest_difference(resized(read_file(path), 256), ramp), 0) << path;
+  EXPECT_THAT(input_error([&] { resized(read_file(folder / "signed.tif"), 1); }), HasSubstr("from -100 to 155"));
+  EXPECT_THAT(input_error([&] { resized(read_file(folder / "nan.tif"), 1); }), HasSubstr("NaN"));
 }
 
 TEST(Images, PngSamplesAreGreyOrRgbWithoutAlpha) {
@@ -148,7 +175,7 @@ TEST(Images, OversizedOnesAreRefusedFromTheHeader) {
   file.replace(16, 8, std::string("\0\0\x75\x30\0\0\x75\x30", 8));
   EXPECT_THAT(input_error([&] { decode_image(file, "huge.png"); }), HasSubstr("huge.png is 30000x30000; the limit"));
   TruthMask mask(map_pixels);
-  EXPECT_THAT(input_error([&] { paint_mask(file, "huge.png", 1, mask); }), HasSubstr("the limit"));
+  EXPECT_THAT(input_error([&] { paint_ignored(file, "huge.png", mask); }), HasSubstr("the limit"));
 }
 
 TEST(Drawing, MarksTheOutlineAndTheMaskAlone) {

@@ -19,6 +19,7 @@ TEST_F(Ranks, PackTheSameBytesAsOneProcess) {
   alone.shard_root = folder / fmt::format("alone{}", world().rank());
   alone.workers = 1;
   EXPECT_EQ(content_of(split), content_of(open_split(alone, {"test", 16}, {})));
+  EXPECT_EQ(files_in(folder / "shards/Shapes/test").size(), files_in(alone.shard_root / "Shapes/test").size());
   for (const auto& path : files_in(folder / "shards/Shapes/test")) {
     EXPECT_TRUE(read_file(path) == read_file(alone.shard_root / "Shapes/test" / path.filename())) << path;
   }
@@ -29,7 +30,9 @@ TEST_F(Ranks, AllGetOneReportOfEveryBadFile) {
     fs::remove(folder / "dataset/Shapes/test/0/00000.jpg");
     write_file(folder / "dataset/Shapes/test/3/00019_mask.png", "");
   });
-  EXPECT_THAT(input_error([&] { open_split(options, {"test", 16}, world()); }),
+  EXPECT_THAT(input_error([&] {
+                open_split(options, {"test", 16}, world());
+              }),
               AllOf(HasSubstr("00000.jpg is missing"), HasSubstr("00019_mask.png is empty")));
 }
 

@@ -1,5 +1,6 @@
 // Shards against sources that have changed, moved or gone since they were packed.
 #include "shards/fixtures.hpp"
+#include "wsol/core/checksum.hpp"
 #include "wsol/lists/listed_split.hpp"
 #include "wsol/shards/maintenance.hpp"
 
@@ -64,6 +65,7 @@ TEST_F(Sources, TheImageFingerprintDoesNotDependOnHowTheyWerePacked) {
   options.storage = "resized";
   options.images_per_shard = 3;
   EXPECT_EQ(open().image_fingerprint(), expected);
+  EXPECT_EQ(open().select({11}).content(0), checksum(read_file(image)));
 }
 
 TEST_F(Sources, AnEqualCopyIsComparedOnceAndNotPackedAgain) {
@@ -196,8 +198,48 @@ TEST_F(Sources, VerifyNamesEveryDifferenceAndWritesNothing) {
   EXPECT_TRUE(read_file(index) == bytes);
 }
 
-/// Links to a few files make a split that is too large for every image to be asked about at each opening.
-TEST(LargeSources, AreCheckedByASampleAndByTheirFolders) {
+TEST_F(Sources, ReadingGivesWhatPackingWouldAndWritesNothing) {
+  const auto expect_as_packed = [&](int side) {
+    const std::string state = "find . -printf '%p %s %T@\\n' | sort";
+    const auto before = run_ok(folder.path(), state);
+    const auto read = read_split(options, {"test", side}, {});
+    EXPECT_EQ(run_ok(folder.path(), state), before);
+    const auto packed = open(side);
+    EXPECT_EQ(read.fingerprint(), packed.fingerprint());
+    EXPECT_EQ(read.image_fingerprint(), packed.image_fingerprint());
+    EXPECT_EQ(read.mask(11), packed.mask(11));
+    if (side > 0) {
+      EXPECT_EQ(content_of(read), content_of(packed));
+    }
+  };
+  expect_as_packed(0);
+  expect_as_packed(16);
+  options.mask_foreground = {0};
+  rewrite_in_place(image, bitmap(size, 20));
+  expect_as_packed(16);
+  shell("cp -r dataset copy");
+  options.data_root = folder / "copy";
+  expect_as_packed(16);
+  shell("rm -r copy metadata");
+  expect_as_packed(16);
+}
+
+TEST_F(Sources, ASplitThatWasRemovedStaysRemoved) {
+  const auto expected = content_of(open());
+  shell("mv metadata/Shapes/test test_lists");
+  EXPECT_FALSE(has_split(options, "test"));
+  for (const int side : {0, 16}) EXPECT_THAT(refusal(side), HasSubstr("Shapes has no test split"));
+  open_split(options, {"train", 16}, {});
+  shell("mv metadata all_lists");
+  EXPECT_TRUE(has_split(options, "train"));
+  EXPECT_FALSE(has_split(options, "test"));
+  EXPECT_THAT(refusal(), HasSubstr("Shapes test has no list"));
+  shell("mv all_lists metadata && mv test_lists metadata/Shapes/test && rm dataset/Shapes/test/*/*[0-9].*");
+  EXPECT_EQ(content_of(open()), expected);
+}
+
+/// Links to a few files make a large split.
+TEST(LargeSources, AreComparedWhole) {
   const TemporaryFolder folder;
   auto options = roots_in(folder.path(), "Large");
   const auto root = folder / "dataset/Large";
@@ -211,19 +253,16 @@ TEST(LargeSources, AreCheckedByASampleAndByTheirFolders) {
     if (copy > 0) fs::create_directory_symlink("0", root / fmt::to_string(copy));
     for (int image = 0; image < images_per_folder; ++image) lists.ids.push_back(fmt::format("{}/{}.png", copy, image));
   }
-  for (const char* id : {"own/a.bmp", "own/b.bmp"}) lists.ids.push_back(id);  // The sample never has the last two.
+  for (const char* id : {"own/a.bmp", "own/b.bmp"}) lists.ids.push_back(id);
   lists.labels.resize(lists.size());
   lists.sizes.resize(lists.size());
   write_lists(lists, folder / "metadata/Large/train");
   options.images_per_shard = 4096;
   const SplitRequest request{"train", 1};
   const auto last = lists.size() - 1;
-  EXPECT_EQ(open_split(options, request, {}).origin().settings().at("compared_by_sample"), "images");
-
-  write_file(root / "own/b.bmp", bitmap({1, 1}, 2));
-  EXPECT_THAT(pixels_of(open_split(options, request, {}), last, 1), Each(2));
+  EXPECT_THAT(pixels_of(open_split(options, request, {}), last, 1), Each(1));
   rewrite_in_place(root / "own/b.bmp", bitmap({1, 1}, 3));
-  EXPECT_THAT(pixels_of(update_shards(options, request, {}), last, 1), Each(3));
+  EXPECT_THAT(pixels_of(open_split(options, request, {}), last, 1), Each(3));
   fs::remove(root / "own/a.bmp");
   EXPECT_THAT(input_error([&] { open_split(options, request, {}); }), HasSubstr("a.bmp is missing"));
   fs::remove_all(root);

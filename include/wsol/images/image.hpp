@@ -23,15 +23,16 @@ struct Image {
 /// BMP, WebP or TIFF, or if the image is over the limits.
 ImageSize read_image_size(std::string_view bytes, std::string_view origin);
 
+/// Whether it is a PNG or TIFF with more than 8 bits a sample.
+bool has_deep_samples(std::string_view bytes, std::string_view origin);
+
 /// Decodes as Pillow does: by content, dropping alpha, and turning a TIFF upright but no other format. A truncated
-/// file is an InputError.
+/// file is an InputError. Deep samples are scaled from the least of 8, 10, 12, 14 and 16 bits that holds them, or if
+/// they are floats up to 1 from that range.
 Image decode_image(std::string_view bytes, std::string_view origin);
 
 /// Writes `side` x `side` x 3 bytes of RGB that equal those of Pillow's antialiased bilinear resize.
 void resize_image(const Image& image, int side, std::span<std::uint8_t> rgb);
-
-/// Sets to `value` the pixels of `mask` where this mask file, resized to `map_side`, is not zero.
-void paint_mask(std::string_view bytes, std::string_view origin, std::uint8_t value, TruthMask& mask);
 
 /// The file of an image whose pixels are grey or RGB. `extension`, such as ".png", chooses the format.
 std::string encode_image(std::span<const std::uint8_t> pixels, ImageSize size, const std::string& extension);

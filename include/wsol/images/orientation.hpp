@@ -4,8 +4,8 @@
 
 namespace wsol {
 
-/// A JPEG's EXIF orientation, from 1 to 8, which viewers and annotation tools apply and decode_image does not. It is 1
-/// for an upright image and for any other format.
+/// The EXIF orientation of a JPEG, PNG or WebP, from 1 to 8, which viewers and annotation tools apply and decode_image
+/// does not. It is 1 for an upright image and for any other format. The last two may have it at the file's end.
 int ignored_orientation(std::string_view bytes);
 
 /// Whether the upright image's width is the stored one's height.

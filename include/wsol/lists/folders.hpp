@@ -6,7 +6,7 @@
 
 namespace wsol {
 
-/// The names of the folders in `root`, sorted. None if it cannot be listed.
+/// The names of the folders in `root` that are not hidden, sorted. None if it cannot be listed.
 std::vector<std::string> folder_names(const std::filesystem::path& root);
 
 /// The folder under `root` of the dataset with this canonical name, however that folder is spelt. It need not exist.

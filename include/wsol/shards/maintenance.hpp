@@ -15,9 +15,6 @@ namespace wsol {
 /// the names of the images. open_split does this by itself. Collective.
 void derive_train_lists(const DataOptions& options, const Communicator& group);
 
-/// As open_split, but it asks about every file however large the split is. Collective.
-Split update_shards(const DataOptions& options, const SplitRequest& request, const Communicator& group);
-
 struct SourceReport {
   SplitOrigin origin;                    ///< Tells which sources were there to compare.
   std::vector<std::string> differences;  ///< A line for each list or file that is not as it was packed.

@@ -1,19 +1,20 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "wsol/images/masks.hpp"
 #include "wsol/lists/lists.hpp"
+#include "wsol/lists/mask_rule.hpp"
 
 /// The stored form of a split, which docs/reference/shards.md specifies.
 namespace wsol {
 
-/// The newest. A file that needs nothing of version 2 is written as version 1, which the first release reads.
-inline constexpr int shard_format_version = 2;
+/// The one that is written. All earlier ones are read.
+inline constexpr int shard_format_version = 3;
 /// A reader keeps every shard of a split open, so this also bounds its open files.
 inline constexpr int max_shards = 256;
 
@@ -35,8 +36,7 @@ struct ShardTable {
   std::vector<std::uint64_t> image_ends;  ///< Counted from the start of the shard's images.
   std::vector<std::uint64_t> image_checksums;
   std::vector<std::uint64_t> mask_checksums;
-  std::vector<std::uint64_t> file_checksums;   ///< In resized storage, of the files that the pixels came from.
-  std::vector<std::uint8_t> masks_not_binary;  ///< 1 for an image with such a mask. Empty if that is unknown.
+  std::vector<std::uint64_t> file_checksums;  ///< In resized storage, of the files that the pixels came from.
   MaskRule mask_rule;
 
   /// Of each image's file. Empty if they are unknown.
@@ -47,9 +47,7 @@ struct ShardTable {
 
 struct ShardEntry {
   std::uint64_t key = 0;  ///< Covers all that went into the shard, so other content never takes its file's name.
-  /// The first release's digests of the files' sizes. ShardIndex::stamps has taken their place, and they are now 0.
-  std::uint64_t image_stamp = 0;
-  std::uint64_t mask_stamp = 0;
+  std::array<std::uint64_t, 2> unused{};
   std::uint64_t seal = 0;
   std::uint64_t images_offset = 0;
   std::uint64_t masks_offset = 0;
@@ -81,12 +79,13 @@ struct ShardIndex : ShardTable {
   std::uint64_t unordered_digest = 0;   ///< SplitLists::unordered_digest.
   std::vector<ShardEntry> shards;
 
-  // The first release wrote none of the following.
+  // An index may lack the following.
   std::vector<std::string> class_names;
   std::uint64_t class_names_digest = 0;  ///< Of their file's bytes.
   std::vector<SourceStamps> stamps;      ///< For each shard.
-  std::uint64_t sample_stamp = 0;        ///< As SourceStamps::images, for a sample of a large split and its folders.
   SourceRoots roots;
+  /// 1 for an image whose masks an earlier version packed though they were unclear, until they have been compared.
+  std::vector<std::uint8_t> masks_not_binary;
 
   std::string shard_name(std::int64_t shard) const;
   /// The shard's first image, and the one after its last.

@@ -41,6 +41,8 @@ class Split {
 
   std::string_view id(std::int64_t image) const;
   int label(std::int64_t image) const;
+  /// The checksum of the image's file, which its copies share. Unknown where image_fingerprint() is.
+  std::optional<std::uint64_t> content(std::int64_t image) const;
   /// Of the image's file. Needs SplitRequest::side.
   ImageSize image_size(std::int64_t image) const;
   /// The true boxes, scaled to `map_side`. Needs TruthKind::boxes.
@@ -75,6 +77,14 @@ struct SplitRequest {
 /// Opens a split's shards, first packing them if they are missing or their sources have changed. Ranks share that
 /// work, and all of them throw the same error if it fails. Collective.
 Split open_split(const DataOptions& options, const SplitRequest& request, const Communicator& group);
+
+/// As open_split, but nothing is written. If no shards agree with the sources, it reads the files themselves, and each
+/// rank reads them all once for their checksums. Collective.
+Split read_split(const DataOptions& options, const SplitRequest& request, const Communicator& group);
+
+/// Whether the split has lists, or shards that may be used alone. A split without lists in a dataset that has some has
+/// been removed, whatever shards it left.
+bool has_split(const DataOptions& options, const std::string& name);
 
 /// A seeded draw of `per_class` images of each class, in list order; 0 keeps all. A class with fewer gives what it has,
 /// with a warning.
