@@ -68,6 +68,7 @@ def old_style(module: Any, kind: str, lists: Path, mask_root: Path | None) -> An
 def accumulate(evaluator: Any, counts: list[Any], maps: Any, ids: list[str]) -> list[list[int]]:
     for values in counts:
         values.fill(0)
+    evaluator.cnt = 0
     for score_map, image_id in zip(maps, ids, strict=True):
         evaluator.accumulate(score_map, image_id)
     return counts

@@ -2,9 +2,11 @@
 
 #include "bindings.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/core/text.hpp"
 #include "wsol/lists/benchmark.hpp"
 #include "wsol/lists/folders.hpp"
 #include "wsol/lists/listed_split.hpp"
+#include "wsol/lists/mask_rule.hpp"
 
 namespace wsol::python {
 namespace {
@@ -43,6 +45,9 @@ nb::dict read_split(const std::filesystem::path& metadata_root, const std::strin
   columns["boxes"] = boxes;
   columns["mask_paths"] = mask_paths;
   columns["class_count"] = split.class_count;
+  if (const auto names = dataset_folder(metadata_root, split.dataset) / class_names_file; fs::exists(names)) {
+    columns["named_classes"] = split_words(read_text(names), "\r\n").size();
+  }
   columns["is_official"] = split.is_official;
   return columns;
 }
@@ -73,9 +78,45 @@ nb::object official_lists(const std::string& dataset) {
   return nb::make_tuple(benchmark->name, files);
 }
 
+using Values = InputArray<std::int32_t, 2>;
+using Greys = InputArray<std::uint8_t, 2>;
+using MaskArray = OutputArray<std::uint8_t, 2>;
+using RuleValues = std::pair<std::vector<int>, std::vector<int>>;
+
+/// Calls `paint(pixels, mask)`. Each array is 224 x 224.
+void paint_array(const Values& values, const Greys& greys, bool is_lossy, const MaskArray& array, const auto& paint) {
+  if (values.size() != map_pixels || greys.size() != map_pixels || array.size() != map_pixels) {
+    throw Error("a mask must be {0}x{0}", map_side);
+  }
+  const nb::gil_scoped_release released;
+  TruthMask mask(array.data(), array.data() + map_pixels);
+  paint(MaskPixels{values_of(values), values_of(greys), is_lossy}, mask);
+  std::ranges::copy(mask, array.data());
+}
+
+void bind_masks(nb::module_& module) {
+  const auto values_of_rule = [](const MaskRule& rule) { return RuleValues(rule.foreground, rule.ignored); };
+  module.def("make_mask_rule", [=](const std::vector<int>& foreground, const std::vector<int>& ignored) {
+    return values_of_rule(make_mask_rule(foreground, ignored));
+  });
+  module.def("read_mask_rule", [=](const fs::path& folder) { return values_of_rule(read_mask_rule(folder)); });
+  module.def("paint_instance", [](const Values& values, const Greys& greys, bool is_lossy, const RuleValues& rule,
+                                  const MaskArray& array) {
+    std::optional<std::string> doubt;
+    paint_array(values, greys, is_lossy, array, [&](const MaskPixels& pixels, TruthMask& mask) {
+      doubt = paint_instance(pixels, {rule.first, rule.second}, mask);
+    });
+    return doubt;
+  });
+  module.def("paint_ignored", [](const Values& values, const Greys& greys, bool is_lossy, const MaskArray& array) {
+    paint_array(values, greys, is_lossy, array, paint_ignored);
+  });
+}
+
 }  // namespace
 
 void bind_lists(nb::module_& module) {
+  bind_masks(module);
   module.def("read_split", read_split);
   module.def("dataset_folder", dataset_folder);
   module.def("fingerprint", fingerprint_of);

@@ -38,6 +38,8 @@ def check_rank(rank: int, share_of: Callable[[int], list[int]], alone: Any) -> N
             evaluator.update(DRAWN[rank], IDS[0])
         with pytest.raises(wsol_dist.InputError, match="0.jpg came twice"):
             evaluator.compute()
+    with pytest.raises(wsol_dist.InputError, match="one mask rule"):
+        evaluator_of("Masks", mask_foreground=255 if rank == 1 else ()).compute()
     print(f"rank {rank} agrees", flush=True)
 
 

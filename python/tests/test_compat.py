@@ -9,19 +9,22 @@ import pytest
 from PIL import Image
 from support import CASES, DRAWN, EXPECTED, IDS, LOGITS, expected_counts, need, result_of, run
 
+from wsol_dist import InputError
 from wsol_dist.compat import data_loaders, evaluation, inference, util
 
 THRESHOLDS = list(np.arange(0, 1, 0.001))
 
 
-def old_style(dataset: str, thresholds: Any = THRESHOLDS, all_contours: bool = True) -> Any:
+def old_style(
+    dataset: str, thresholds: Any = THRESHOLDS, all_contours: bool = True, root: Path = EXPECTED, split: str = "test"
+) -> Any:
     return (evaluation.MaskEvaluator if dataset == "Masks" else evaluation.BoxEvaluator)(
-        metadata=evaluation.configure_metadata(EXPECTED / "metadata" / dataset / "test"),
+        metadata=evaluation.configure_metadata(root / "metadata" / dataset / split),
         dataset_name="OpenImages" if dataset == "Masks" else "CUB",
-        split="test",
+        split=split,
         cam_threshold_list=thresholds,
         iou_threshold_list=[30, 50, 70],
-        mask_root=str(EXPECTED / "dataset" / dataset),
+        mask_root=str(root / "dataset" / dataset),
         multi_contour_eval=all_contours,
     )
 
@@ -95,8 +98,8 @@ def test_boxes_are_opencvs_at_any_size_and_threshold(cv2: Any, all_contours: boo
             assert ([some.tolist() for some in boxes], counts) == (expected, list(map(len, expected)))
 
             evaluator = old_style("Boxes", thresholds, all_contours)
+            truth = evaluator.gt_bboxes["1.jpg"] = np.array(evaluator.gt_bboxes["1.jpg"]) + 1  # Now for any grid.
             evaluator.accumulate(scores, "1.jpg")
-            truth = np.array(evaluator.gt_bboxes["1.jpg"])
             is_correct = [evaluation.calculate_multiple_iou(some, truth).max() >= 0.3 for some in boxes]
             assert evaluator.num_correct[30].tolist() == is_correct
 
@@ -136,6 +139,66 @@ def test_raises_the_references_errors() -> None:
         evaluation.calculate_multiple_iou(np.array([[1, 1, 0, 0]]), np.array([[1, 1, 2, 2]]))
     with pytest.raises(RuntimeError):
         old_style("Masks").compute()
+
+
+def score_of(evaluator: Any, images: Any) -> Any:
+    for image in images:
+        evaluator.accumulate(DRAWN[image], IDS[image])
+    return evaluator.compute()
+
+
+@pytest.mark.parametrize(("dataset", "count"), [("Boxes", 16), ("Masks", 6)])
+def test_each_test_image_counts_once(folder: Path, dataset: str, count: int) -> None:
+    expected = score_of(old_style(dataset), range(count))
+    evaluator = old_style(dataset)
+    with pytest.raises(InputError, match=f"{count - 3} of the {count} test images are missing"):
+        score_of(evaluator, [0, 1, 2] * 2)
+    assert score_of(evaluator, range(count)) == expected
+    with pytest.raises(InputError, match="1.jpg came twice"):
+        evaluator.accumulate(DRAWN[0], "1.jpg")
+
+    shutil.copytree(f"metadata/{dataset}/test", f"metadata/{dataset}/val")
+    of_sample = score_of(old_style(dataset, root=folder, split="val"), range(3))
+    vars(evaluator).update({name: value for name, value in vars(old_style(dataset)).items() if name[0] != "_"})
+    evaluator.image_ids = IDS[:3]
+    assert score_of(evaluator, range(3)) == of_sample != expected
+
+
+def test_counts_summed_over_ranks_must_be_of_the_whole_split() -> None:
+    evaluator, other = old_style("Boxes"), old_style("Boxes")
+    for image in range(16):
+        (evaluator if image % 2 else other).accumulate(DRAWN[image], IDS[image])
+    evaluator.num_correct = {iou: counts + other.num_correct[iou] for iou, counts in evaluator.num_correct.items()}
+    evaluator.cnt += other.cnt
+    assert evaluator.compute() == score_of(old_style("Boxes"), range(16))
+    evaluator.cnt += 2
+    with pytest.raises(InputError, match="counts are of 18 images"):
+        evaluator.compute()
+
+
+@pytest.mark.parametrize("dataset", ["Boxes", "Masks"])
+def test_maps_of_another_size_or_that_sum_to_one_are_refused(dataset: str) -> None:
+    evaluator = old_style(dataset)
+    with pytest.raises(InputError, match=r"0.jpg has shape \(112, 112\)"):
+        evaluator.accumulate(DRAWN[0, ::2, ::2], "0.jpg")
+    for image_id in evaluator.image_ids:
+        evaluator.accumulate(DRAWN[0] / DRAWN[0].sum(), image_id)
+    with pytest.raises(InputError, match="quantise to nothing"):
+        evaluator.compute()
+
+
+def test_masks_of_several_values_need_the_datasets_rule(folder: Path) -> None:
+    trimap = np.repeat(np.array([0, 1, 2, 2], np.uint8), 56 * 224).reshape(224, 224)
+    Image.fromarray(trimap).save("dataset/Masks/trimap.png")
+    Path("metadata/Masks/test/localization.txt").write_text("0.jpg,trimap.png,\n")
+    Path("metadata/Masks/test/image_ids.txt").write_text("0.jpg\n")
+    perfect = (trimap == 1).astype(float)
+    with pytest.raises(InputError, match="has the values 0, 1, 2"):
+        old_style("Masks", root=folder).accumulate(perfect, "0.jpg")
+    Path("metadata/Masks/mask_rule.ini").write_text("mask_foreground = 1\n")
+    evaluator = old_style("Masks", root=folder)
+    evaluator.accumulate(perfect, "0.jpg")
+    assert evaluator.compute() == 100
 
 
 def test_gives_fcams_attributes_and_takes_overwritten_counts() -> None:

@@ -47,7 +47,7 @@ def test_ranks_logits_with_ties_to_the_lower_label() -> None:
     logits = np.zeros((16, 7))
     logits[:, 6] = 1
     logits[:, 1] = -1
-    outcomes = result_of("Boxes", logits=logits).outcomes
+    outcomes = result_of("Boxes", logits=logits, class_count=7).outcomes
     assert [(image.predicted_label, image.label_rank) for image in outcomes[:3]] == [(6, 2), (6, None), (6, 3)]
 
 
@@ -67,6 +67,7 @@ def test_a_failed_update_names_the_image_and_changes_nothing(dataset: str) -> No
         (DRAWN[3], "2.jpg", None, "2.jpg came twice"),
         (DRAWN[3], "3.jpg", [[0, 1.0, 2], [0, np.nan, 2]], "logits of 3.jpg have a NaN"),
         (DRAWN[3], "3.jpg", [[0.0], [1.0]], "3 for each image"),
+        (DRAWN[3], "3.jpg", np.zeros((2, 4)), "3 for each image"),
     ]
     for score_map, image_id, logits, message in faults:
         with pytest.raises(InputError, match=message):
@@ -166,12 +167,54 @@ def test_names_mask_values_and_missing_masks(folder: Path) -> None:
     trimap = Image.fromarray(np.repeat([1, 2, 2, 3], 56 * 224).reshape(224, 224).astype(np.uint8))
     trimap.putpalette([0, 0, 0, 9, 9, 200, 0, 0, 0, 7, 7, 7])
     trimap.save(folder / "dataset/Masks/trimap.png")
-    with pytest.warns(UserWarning, match="several values above 0"):
+    with pytest.raises(InputError, match="trimap.png has the values 1, 2, 3. .*mask_foreground"):
         wsol_dist.Evaluator("Masks").update(DRAWN[0], "0.jpg")
     counts = result_of(
         "Masks", metadata_root="metadata", data_root="dataset", mask_foreground=1, mask_ignore=[3]
     ).counts
     assert (sum(counts["foreground"]), sum(counts["background"])) == (5 * 56 * 224, (5 * 112 + 224) * 224)
+
+    (folder / "metadata/Masks/mask_rule.ini").write_text("mask_foreground = 1\nmask_ignore = 3\n")
+    roots: dict[str, Any] = {"metadata_root": "metadata", "data_root": "dataset"}
+    stored = result_of("Masks", **roots)
+    assert (stored.counts, stored.inputs["mask_ignore"]) == (counts, "3")
+    assert sum(result_of("Masks", **roots, mask_foreground=2).counts["foreground"]) == 5 * 112 * 224
+    evaluator_of("Masks", **roots).merge(evaluator_of("Masks", **roots, mask_foreground=[1, 1], mask_ignore=3))
+    with pytest.raises(InputError, match="one mask rule"):
+        evaluator_of("Masks", **roots).merge(evaluator_of("Masks", **roots, mask_foreground=2))
+
+
+@pytest.mark.parametrize("name", ["16.png", "16.tif", "float.tif", "palette.png", "lossy.jpg", "lossy.webp"])
+def test_a_binary_mask_is_exact_however_it_was_saved(folder: Path, name: str) -> None:
+    disc = np.hypot(*(np.mgrid[:224, :224] - 100)) < 60
+    one = {"16": np.uint16(1), "float": np.float32(1), "palette": np.uint8(1), "lossy": np.uint8(255)}
+    image = Image.fromarray(disc * one[name.split(".")[0]])
+    if name == "palette.png":
+        image.putpalette([68, 1, 84, 253, 231, 36])
+    image.save(folder / "dataset/Masks" / name)
+    Path("metadata/Masks/test/localization.txt").write_text("".join(f"{image_id},{name},\n" for image_id in IDS[:6]))
+    result = result_of("Masks", [disc] * 6, metadata_root="metadata", data_root="dataset")
+    assert (result.localization, sum(result.counts["foreground"])) == (100, 6 * disc.sum())
+
+
+def test_logits_may_be_as_wide_as_the_named_classes(folder: Path) -> None:
+    Path("metadata/Boxes/class_names.txt").write_text("a\nb\nc\nd\ne\n")
+    wide = np.pad(LOGITS, ((0, 0), (0, 2)), constant_values=-9)
+    expected = result_of("Boxes", logits=LOGITS).classification
+    assert result_of("Boxes", logits=wide, metadata_root="metadata").classification == expected
+    with pytest.raises(InputError, match="5 for each image"):
+        result_of("Boxes", logits=np.pad(wide, ((0, 0), (1, 0))), metadata_root="metadata")
+    with pytest.raises(InputError, match="class_count is 2"):
+        result_of("Boxes", logits=LOGITS[:, :2], class_count=2)
+
+
+def test_refuses_a_test_split_with_images_of_train(folder: Path) -> None:
+    train = folder / "metadata/Boxes/train"
+    train.mkdir()
+    (train / "image_ids.txt").write_text("other.jpg\n3.jpg\n")
+    (train / "class_labels.txt").write_text("other.jpg,0\n3.jpg,0\n")
+    with pytest.raises(InputError, match="train/image_ids.txt:2: 3.jpg is also in .*test/image_ids.txt"):
+        wsol_dist.Evaluator("Boxes")
 
 
 def test_importing_loads_no_heavy_library() -> None:

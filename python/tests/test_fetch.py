@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from support import DRAWN, EXPECTED, IDS, expected_counts, need
+from support import DRAWN, EXPECTED, IDS, expected_counts
 
 import wsol_dist
 from wsol_dist import _native
@@ -60,7 +60,8 @@ def test_lists_are_fetched_once_and_checked(mirror: Path, monkeypatch: pytest.Mo
 
 @pytest.mark.parametrize(("dataset", "images"), [("cub", 5794), ("ImageNet", 50_000), ("OpenImages", 5000)])
 def test_the_official_lists_have_their_digests(mirror: Path, dataset: str, images: int) -> None:
-    need(os.environ.get("WSOL_TEST_DATA"), "WSOL_TEST_DATA")
+    if not os.environ.get("WSOL_TEST_DATA"):
+        pytest.skip("needs WSOL_TEST_DATA")
     mirror.mkdir()
     (mirror / "96f4b88679af41f005824661f47e6fe3628af2aa").symlink_to(
         Path(os.environ["WSOL_TEST_DATA"], "data/official")

@@ -28,6 +28,12 @@ def test_fractional_corners_are_scaled_first_and_truncated_then() -> None:
     assert (result.images, result.outcomes[69].quality) == (70, 100)
 
 
+def test_rows_of_zeros_are_padding() -> None:
+    square = np.pad(np.ones((99, 99)), (50, 75))
+    boxes = [[[50, 50, 149, 149], [0, 0, 0, 0]]]
+    assert [wsol_dist.score([scores], boxes=boxes).localization for scores in (square, square * 0)] == [100, 0]
+
+
 def test_masks_give_the_result_of_the_files() -> None:
     instances, ignores = evaluation.get_mask_paths(evaluation.configure_metadata(EXPECTED / "metadata/Masks/test"))
     masks = np.stack(
@@ -49,6 +55,10 @@ def test_masks_give_the_result_of_the_files() -> None:
         ({"boxes": [[30, 0, 9, 9]]}, "image 0 has the boxes"),
         ({"boxes": [[0, 0, 400, 9]], "image_sizes": [(300, 400)]}, "within its width and height"),
         ({"boxes": [[0, 0, 9, 9]], "logits": LOGITS[:1]}, "need labels"),
+        ({"boxes": [[0, 0, 9, 9]], "labels": [1], "logits": LOGITS[:1]}, "2 for each image"),
+        ({"boxes": [[0.2, 0.2, 0.7, 0.7]], "image_sizes": [(500, 375)]}, "within a pixel"),
+        ({"boxes": [[[0, 0, 9, 9], [0, 0, 1, 1]]]}, "within a pixel"),
+        ({"boxes": np.zeros((1, 3, 4))}, "only boxes of zeros"),
         ({"masks": [np.eye(5) * 255]}, "mask_foreground=255"),
         ({"masks": [np.eye(5) / 2]}, "mask of image 0 has values other"),
         ({"masks": [np.eye(5, dtype=np.uint8) + 1]}, "mask of image 0 has values other"),

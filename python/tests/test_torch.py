@@ -51,6 +51,9 @@ def test_the_references_loaders_and_inference(torch: Any, folder: Path) -> None:
     assert computer.compute_and_evaluate_cams() == [max(counts) * 100 / 16 for counts in expected]
     saved = [np.load(f"log/scoremaps/{image_id}.npy") for image_id in IDS]
     assert list(result_of("Boxes", saved).counts.values()) == list(expected)
+    computer.model = lambda images, targets, return_cam: torch.full((1, 7, 7), torch.nan)
+    with pytest.raises(ValueError, match="0.jpg is not finite"):
+        computer.compute_and_evaluate_cams()
 
 
 def test_torch_distributed_gives_the_global_result(torch: Any, tmp_path: Path) -> None:

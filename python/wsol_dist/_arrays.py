@@ -1,7 +1,7 @@
 """Arrays and tensors as callers have them, to what the native code takes. PyTorch is never imported."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -56,12 +56,14 @@ def to_maps(batch: Any, ids: Sequence[str]) -> list[NDArray[Any]]:
     return maps
 
 
-def to_logits(logits: Any, ids: Sequence[str], class_count: int) -> NDArray[np.float64]:
+def to_logits(logits: Any, ids: Sequence[str], class_counts: Collection[int]) -> NDArray[np.float64]:
+    """Their width must be one of `class_counts`."""
     values = to_numpy(logits)
-    if values.ndim != 2 or values.shape[1] < class_count or values.dtype.kind != "f":
+    if values.ndim != 2 or values.shape[1] not in class_counts or values.dtype.kind != "f":
         raise InputError(
             f"the logits of {ids[0]} and its batch are {values.dtype} of shape {values.shape}; "
-            f"expected floats, {class_count} for each image"
+            f"expected floats, {max(class_counts)} for each image, with column i for label i. Drop any other column, "
+            "such as a background class. If the labels leave out the last classes, pass class_count"
         )
     return np.ascontiguousarray(values, np.float64)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from . import _native
 from ._arrays import check_lengths, to_ids, to_logits, to_maps, to_numpy
 from ._errors import InputError
-from ._masks import Mask, mask_checksum
+from ._masks import Mask, MaskValues, mask_checksum
 from ._options import Keywords, Options, source_of
 from ._ranks import gather
 from ._result import Result
@@ -28,13 +28,17 @@ class _Seen:
     lists_digest: int
     outcomes: _native.Evaluator
     mask_checksums: dict[str, int] = field(default_factory=dict)
+    mask_values: MaskValues = MaskValues()
 
     def emptied(self) -> _Seen:
-        return _Seen(self.lists_digest, self.outcomes.emptied())
+        return _Seen(self.lists_digest, self.outcomes.emptied(), mask_values=self.mask_values)
 
     def merge(self, other: _Seen) -> None:
         if other.lists_digest != self.lists_digest:
             raise InputError("only evaluators of the same lists can be merged")
+        if other.mask_values != self.mask_values:
+            rules = " and ".join(str(seen.mask_values.record() or "the default") for seen in (self, other))
+            raise InputError(f"only evaluators with one mask rule can be merged, not {rules}; give all the same")
         self.outcomes.merge(other.outcomes)
         self.mask_checksums.update(other.mask_checksums)
 
@@ -67,7 +71,12 @@ class Evaluator:
         self._places = {image_id: image for image, image_id in enumerate(self._split.ids)}
         unread_masks = [0] * len(self._split.mask_paths)
         digest = _native.fingerprint(self._split.ids, self._split.labels, self._split.boxes, unread_masks)
-        self._seen = _Seen(digest, self._options.start(self._split.has_masks))
+        self._seen = _Seen(digest, self._options.start(lists.has_masks))
+        if lists.has_masks:
+            if not self._options.mask_values.are_named:
+                folder = _native.dataset_folder(self._metadata_root, lists.dataset)
+                self._options.mask_values = MaskValues.stored_in(folder)
+            self._seen.mask_values = self._options.mask_values
         self._check_threshold_origin()
 
     @property
@@ -102,6 +111,7 @@ class Evaluator:
         except KeyError as error:
             raise split.unknown(error.args[0]) from None
         masks = self._read_masks(split, images) if split.has_masks else []
+        widths = self._options.logit_widths(split.class_count, split.named_classes)
         batch = self._seen.emptied()
         batch.outcomes.add(
             ids=names,
@@ -109,7 +119,7 @@ class Evaluator:
             maps=to_maps(maps, names),
             boxes=[] if split.has_masks else [split.boxes[image] for image in images],
             masks=masks,
-            logits=None if logits is None else to_logits(logits, names, split.class_count),
+            logits=None if logits is None else to_logits(logits, names, widths),
             threads=self._options.threads,
         )
         batch.mask_checksums.update(zip(names, map(mask_checksum, masks), strict=False))
@@ -148,7 +158,7 @@ class Evaluator:
             inputs["selection"] = "image_ids"
         if split.has_masks:
             inputs["mask_root"] = str(self._mask_root)
-        return self._options.finish(seen.outcomes, subject, inputs)
+        return self._options.finish(seen.outcomes, subject, inputs, split.has_masks)
 
     def _read_masks(self, split: Split, images: Sequence[int]) -> list[Mask]:
         def read(image: int) -> Mask:

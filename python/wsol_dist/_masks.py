@@ -1,9 +1,10 @@
 """True masks, from files or arrays, on the benchmark's grid."""
 
 import functools
+import io
 import os
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -33,94 +34,107 @@ def resize_nearest(values: NDArray[Any], height: int = MAP_SIDE, width: int = MA
     return rows.take(_nearest_sources(values.shape[1], width), axis=1)
 
 
-def _stored_values(image: Any, height: int, width: int) -> NDArray[Any]:
-    """A palette's indices, grey levels at full depth, or for a colour R + 256 G + 65536 B."""
-    if image.mode == "P" or image.mode.startswith("I"):
-        return resize_nearest(np.asarray(image), height, width)
-    red, green, blue = resize_nearest(np.asarray(image.convert("RGB")), height, width).astype(int).transpose(2, 0, 1)
-    return np.where((red == green) & (red == blue), red, red + 256 * green + 65536 * blue)
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[tuple[Any, bool]]:
+    """The file in Pillow, and whether it is lossy."""
+    from PIL import Image
+
+    try:
+        content = Path(path).read_bytes()
+        with Image.open(io.BytesIO(content)) as file:
+            if file.mode.startswith(("RGB", "LA")) and ";16" in str(file.tile):
+                raise ValueError("Pillow drops the low bits of 16-bit colours; save it with one channel")
+            file.draft("L", file.size)  # A JPEG then gives its own grey.
+            file.load()
+            yield file, file.format in ("JPEG", "MPO") or (file.format == "WEBP" and b"VP8L" not in content)
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"cannot read the mask {os.fspath(path)}: {error}") from error
 
 
-def _grey_levels(image: Any, is_png: bool, height: int, width: int) -> NDArray[Any]:
+def _grey_levels(file: Any, height: int, width: int) -> NDArray[Any]:
     """The 8 bits that OpenCV would read."""
+    from PIL import ImageOps
+
+    image: Any = ImageOps.exif_transpose(file) if "exif" in file.info else file
     if image.mode.startswith("I"):
         return resize_nearest(np.asarray(image), height, width) >> 8
-    if is_png and image.mode in ("P", "RGB", "RGBA"):
+    if file.format == "PNG" and image.mode in ("P", "RGB", "RGBA"):
         colours = resize_nearest(np.asarray(image.convert("RGBA")), height, width)
         return (colours[..., :3] @ np.array([9797, 19234, 3737])) >> 15  # libpng's weights, rounded down.
     return resize_nearest(np.asarray(image if image.mode == "L" else image.convert("L")), height, width)
 
 
-def read_mask_file(
-    path: str | os.PathLike[str], height: int = MAP_SIDE, width: int = MAP_SIDE, *, as_stored: bool = False
-) -> NDArray[Any]:
-    """Grey levels, or with `as_stored` the values that MaskValues names, resized."""
-    from PIL import Image, ImageOps
+def read_grey_levels(path: str | os.PathLike[str], height: int, width: int) -> NDArray[Any]:
+    with _opened(path) as (file, _):
+        return _grey_levels(file, height, width)
 
-    try:
-        with Image.open(path) as file:
-            if not as_stored:
-                file.draft("L", file.size)  # A JPEG then gives its own grey.
-            file.load()
-            image = ImageOps.exif_transpose(file) if "exif" in file.info else file
-            if as_stored:
-                return _stored_values(image, height, width)
-            return _grey_levels(image, file.format == "PNG", height, width)
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(f"cannot read the mask {os.fspath(path)}: {error}") from error
+
+def _read_pixels(path: Path) -> tuple[NDArray[np.int32], Mask, bool]:
+    """The members of MaskPixels, in mask_rule.hpp."""
+    with _opened(path) as (file, is_lossy):
+        is_deep = file.mode.startswith(("I", "F"))
+        greys = _blank() if is_deep else _grey_levels(file, MAP_SIDE, MAP_SIDE)
+        if is_deep or file.mode == "P":
+            values = np.rint(resize_nearest(np.asarray(file)))
+        elif file.mode in ("1", "L"):
+            values = greys
+        else:
+            red, green, blue = resize_nearest(np.asarray(file.convert("RGB"))).astype(int).transpose(2, 0, 1)
+            values = np.where((red == green) & (red == blue), red, red + 256 * green + 65536 * blue)
+    return np.ascontiguousarray(values, np.int32), np.ascontiguousarray(greys, np.uint8), is_lossy
+
+
+def _blank() -> Mask:
+    return np.zeros((MAP_SIDE, MAP_SIDE), np.uint8)
 
 
 @dataclass(frozen=True)
 class MaskValues:
-    """The pixel values that `mask_foreground` and `mask_ignore` name."""
+    """The pixel values that `mask_foreground` and `mask_ignore` name, sorted."""
 
     foreground: tuple[int, ...] = ()
     ignore: tuple[int, ...] = ()
 
-    def __post_init__(self) -> None:
-        if shared := set(self.foreground) & set(self.ignore):
-            raise InputError(f"{min(shared)} is in both mask_foreground and mask_ignore")
+    @staticmethod
+    def given(foreground: Sequence[int], ignore: Sequence[int]) -> "MaskValues":
+        return MaskValues(*map(tuple, _native.make_mask_rule(foreground, ignore)))
+
+    @staticmethod
+    def stored_in(dataset_folder: Path) -> "MaskValues":
+        return MaskValues(*map(tuple, _native.read_mask_rule(dataset_folder)))
 
     @property
     def are_named(self) -> bool:
         return bool(self.foreground or self.ignore)
 
-    def regions(self, values: NDArray[Any]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """The foreground, and what is ignored."""
-        ignored = np.isin(values, self.ignore) if self.ignore else np.zeros(values.shape, bool)
-        return np.isin(values, self.foreground) if self.foreground else (values != 0) & ~ignored, ignored
+    def record(self) -> dict[str, str]:
+        """As a result names them among its inputs."""
+        named = {"mask_foreground": self.foreground, "mask_ignore": self.ignore}
+        return {name: " ".join(map(str, values)) for name, values in named.items() if values}
 
 
-def _paint(foreground: NDArray[np.bool_], ignored: NDArray[np.bool_]) -> Mask:
-    return foreground.astype(np.uint8) + (ignored & ~foreground) * np.uint8(IGNORED)
-
-
-def mask_from_files(
-    folder: Path, instances: Sequence[str], ignore: str, values: MaskValues, *, warns: bool = False
-) -> Mask:
-    """An empty name stands for a mask without a set pixel. `warns` is of instances that are not binary."""
-    foreground, ignored = np.zeros((2, MAP_SIDE, MAP_SIDE), bool)
+def mask_from_files(folder: Path, instances: Sequence[str], ignore: str, values: MaskValues) -> Mask:
+    """An empty name stands for a mask without a set pixel."""
+    mask = _blank()
     for name in filter(None, instances):
-        stored = read_mask_file(folder / name, as_stored=values.are_named)
-        own_foreground, own_ignored = values.regions(stored)
-        if warns and not values.are_named and (own_foreground & (stored != stored.max())).any():
-            warnings.warn(
-                f"masks in {folder} have several values above 0, and all count as foreground; if some mean something "
-                "else, pass mask_foreground and mask_ignore",
-                stacklevel=1,
+        if doubt := _native.paint_instance(*_read_pixels(folder / name), (values.foreground, values.ignore), mask):
+            raise InputError(
+                f"{folder / name} {doubt}. Say which values are the object with mask_foreground, and which are not "
+                "scored with mask_ignore, as keywords of Evaluator or in mask_rule.ini beside the dataset's splits. "
+                "For soft edges pass mask_foreground=range(128, 256)"
             )
-        foreground |= own_foreground
-        ignored |= own_ignored
     if ignore:
-        ignored |= read_mask_file(folder / ignore) != 0
-    return _paint(foreground, ignored)
+        _native.paint_ignored(*_read_pixels(folder / ignore), mask)
+    return mask
 
 
 def mask_from_array(array: NDArray[Any], image_id: str, values: MaskValues) -> Mask:
     """Unless values are named, they are 0, FOREGROUND and IGNORED, which the native code checks."""
     grid = resize_nearest(to_grid(array, f"the mask of {image_id}"))
     if values.are_named:
-        return np.ascontiguousarray(_paint(*values.regions(grid)))
+        ignored = np.isin(grid, values.ignore)
+        foreground = np.isin(grid, values.foreground) if values.foreground else (grid != 0) & ~ignored
+        return np.ascontiguousarray(foreground + ignored * np.uint8(IGNORED), np.uint8)
     if grid.dtype not in (np.uint8, np.bool_) and not np.isin(grid, (0, FOREGROUND, IGNORED)).all():
         raise InputError(f"the mask of {image_id} has values other than 0, 1 and 255; name them with mask_foreground")
     return np.ascontiguousarray(grid, np.uint8)

@@ -15,7 +15,7 @@ Normalization = Literal["minmax", "max", "pas", "ivr"]
 
 
 class Keywords(TypedDict, total=False):
-    """Each means what the flag of `wsol_dist evaluate` with its name does."""
+    """Each means what the flag of `wsol_dist evaluate` with its name does, but `class_count`: the width of logits."""
 
     normalize: Normalization | None
     ivr_percentile: float
@@ -31,6 +31,7 @@ class Keywords(TypedDict, total=False):
     bootstrap_resamples: int
     seed: int
     workers: int
+    class_count: int | None
     name: str
     architecture: str
     wsol_method: str
@@ -68,6 +69,7 @@ class Options:
     name: str = ""
     architecture: str = ""
     wsol_method: str = ""
+    class_count: int | None = None
 
     def __post_init__(self) -> None:
         check_seed(self.seed)
@@ -76,7 +78,7 @@ class Options:
         self.iou_threshold_list = _whole_numbers("iou_threshold_list", self.iou_threshold_list)
         self.mask_foreground = _whole_numbers("mask_foreground", self.mask_foreground)
         self.mask_ignore = _whole_numbers("mask_ignore", self.mask_ignore)
-        self.mask_values = MaskValues(self.mask_foreground, self.mask_ignore)
+        self.mask_values = MaskValues.given(self.mask_foreground, self.mask_ignore)
         self.input_files: dict[str, Path] = {}
         self.threshold_origin: Result | None = None
         if isinstance(self.thresholds_from, Result):
@@ -89,6 +91,14 @@ class Options:
     @property
     def threads(self) -> int:
         return self.workers if self.workers > 0 else available_cores()
+
+    def logit_widths(self, labelled: int, named: int = 0) -> set[int]:
+        """For labels of so many classes, in a dataset that names so many."""
+        if self.class_count is None:
+            return {labelled, max(labelled, named)}
+        if self.class_count < labelled:
+            raise InputError(f"class_count is {self.class_count}, but the labels reach {labelled - 1}")
+        return {self.class_count}
 
     def start(self, has_masks: bool) -> _native.Evaluator:
         """An empty evaluator. Raises now whatever these options would make `finish` raise."""
@@ -104,12 +114,15 @@ class Options:
         evaluator.check(self._score_options())
         return evaluator
 
-    def finish(self, evaluator: _native.Evaluator, subject: _native.Subject, inputs: dict[str, str]) -> Result:
+    def finish(
+        self, evaluator: _native.Evaluator, subject: _native.Subject, inputs: dict[str, str], has_masks: bool
+    ) -> Result:
         result = evaluator.compute(subject, self._score_options())
         flags = {field.name: _flag_text(getattr(self, field.name)) for field in fields(self)}
+        del flags["class_count"]
         flags["thresholds_from"] = _flag_text(self.input_files.get("thresholds_from"))
         result.settings = flags
-        result.inputs = inputs
+        result.inputs = inputs | (self.mask_values.record() if has_masks else {})
         result.versions = {"wsol_dist": _native.version}
         return Result(result, self.input_files)
 

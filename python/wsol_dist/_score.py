@@ -24,6 +24,9 @@ def _scale_boxes(boxes: Any, size: Any, image_id: str) -> list[list[int]]:
     if corners.size == 0 or corners.ndim not in (1, 2) or corners.shape[-1] != 4:
         raise InputError(f"the boxes of {image_id} have shape {corners.shape}; expected one or more of x0, y0, x1, y1")
     corners = corners.reshape(-1, 4)
+    corners = corners[corners.any(axis=1)]  # Rows of zeros pad a batch. A blank map's box would match them.
+    if len(corners) == 0:
+        raise InputError(f"{image_id} has only boxes of zeros; leave out an image that has no object")
     sides = to_numpy(size).astype(np.float64)
     if sides.shape != (2,) or not (np.isfinite(sides) & (sides >= 1)).all():
         raise InputError(f"the size of {image_id} is {size!r}; expected its width and height")
@@ -32,6 +35,11 @@ def _scale_boxes(boxes: Any, size: Any, image_id: str) -> list[list[int]]:
         raise InputError(
             f"{image_id} has the boxes {corners.tolist()}; expected x0, y0, x1, y1 within its width and height, "
             f"{sides[0]:g} and {sides[1]:g}"
+        )
+    if (corners.max(axis=1) <= _OVERHANG).any():
+        raise InputError(
+            f"{image_id} has the boxes {corners.tolist()}, of which one lies within a pixel; corners are in pixels, "
+            "so multiply fractions by the image's width and height"
         )
     return (corners * MAP_SIDE / np.tile(sides, 2)).astype(int).tolist()
 
@@ -90,6 +98,7 @@ def score(
     checksums: list[int] = []
     has_foreground = False
     class_count = max(classes) + 1
+    widths = chosen.logit_widths(class_count)
     for first in range(0, count, _BATCH):
         part = slice(first, first + _BATCH)
         some_names = names[part]
@@ -101,7 +110,7 @@ def score(
         else:
             named_masks = zip(to_arrays(masks[part]), some_names, strict=True)
             some_masks = [mask_from_array(mask, name, chosen.mask_values) for mask, name in named_masks]
-        some_logits = None if logits is None else to_logits(logits[part], some_names, class_count)
+        some_logits = None if logits is None else to_logits(logits[part], some_names, widths)
         evaluator.add(some_names, classes[part], some_maps, some_boxes, some_masks, some_logits, chosen.threads)
         all_boxes += some_boxes
         checksums += map(mask_checksum, some_masks)
@@ -111,4 +120,4 @@ def score(
 
     fingerprint = _native.fingerprint(names, classes, all_boxes, checksums)
     subject = _native.Subject(dataset, split, names, class_count, False, fingerprint, source_of(evaluator))
-    return chosen.finish(evaluator, subject, {"read_from": "memory"})
+    return chosen.finish(evaluator, subject, {"read_from": "memory"}, masks is not None)

@@ -21,6 +21,7 @@ class Split:
     mask_paths: list[list[str]]  # For each image its ignore mask, then its instances. Empty for boxes.
     class_count: int
     is_official: bool
+    named_classes: int = 0  # In class_names.txt, which may have more than these lists' labels show.
 
     @property
     def has_masks(self) -> bool:
@@ -50,7 +51,7 @@ class Split:
         ignore, *instances = self.mask_paths[image]
         try:
             folder = _native.dataset_folder(mask_root, self.dataset)
-            return mask_from_files(folder, instances, ignore, values, warns=True)
+            return mask_from_files(folder, instances, ignore, values)
         except InputError as error:
             raise InputError(f"{self.ids[image]}: {error}") from error
 

@@ -40,6 +40,18 @@ std::vector<std::string> names_of_class_folders(const fs::path& dataset_folder, 
   return names;
 }
 
+void refuse_training_images(const fs::path& dataset_folder, const StringTable& test_ids) {
+  if (!has_lists(dataset_folder / "train")) return;
+  const StringLookup in_test(test_ids);
+  for (DelimitedFile file(dataset_folder / "train/image_ids.txt", "id"); file.next();) {
+    if (!in_test.find(file.field(0))) continue;
+    throw file.fault(
+        fmt::format("{} is also in {}; no image that is trained on may be scored as test, so take it out "
+                    "of one list",
+                    file.field(0), dataset_folder / "test/image_ids.txt"));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> read_class_names(const fs::path& dataset_folder, int class_count) {
@@ -79,6 +91,7 @@ ListedSplit read_listed_split(const fs::path& metadata_root, const std::string& 
   listed.class_names = read_class_names(folder, listed.class_count);
   listed.is_official =
       benchmark != nullptr && is_official_split(listed.dataset, split, listed.lists.unordered_digest());
+  if (split == "test" && !listed.is_official) refuse_training_images(folder, listed.lists.ids);
   return listed;
 }
 

@@ -103,6 +103,9 @@ class ListReader {
     if (y1 < y0) throw refuse("has y1 < y0");
     const auto [width, height] = lists_.sizes[image];
     if (width == 0) throw fault(image, "has a box but no size in image_sizes.txt");
+    if (std::max(x1, y1) <= 1 && std::min(width, height) > 8) {
+      throw refuse("would match a blank map; give corners in pixels, and leave out an image that has no object");
+    }
     // People draw boxes that overhang a little. More than that means that the sizes are wrong or swapped.
     const auto is_far_past = [](double corner, int length) {
       return static_cast<int>(corner) > length + (length / 10);

@@ -84,8 +84,7 @@ class Comparer {
     }
     const auto state = compare_all(FileKind::mask, depth);
     if (state == State::checked && result_.differences.empty()) refresh(index_.masks_not_binary, {});
-    if (state == State::gone && rule.is_default() && std::ranges::count(index_.masks_not_binary, 1) > 0 &&
-        !is_official_split(location_.dataset, location_.split, index_.unordered_digest)) {
+    if (state == State::gone && rule.is_default() && std::ranges::count(index_.masks_not_binary, 1) > 0) {
       outdate_all("masks that are not binary were packed without --mask_foreground, and need packing again");
     }
     return state;

@@ -10,7 +10,6 @@
 #include "wsol/core/log.hpp"
 #include "wsol/images/image.hpp"
 #include "wsol/images/masks.hpp"
-#include "wsol/lists/listed_split.hpp"
 
 namespace wsol {
 namespace {
@@ -27,11 +26,7 @@ RawFile nameless_file(const fs::path& shards) {
 
 FileSource::FileSource(const SplitLocation& location, const ShardIndex& index, std::span<const std::int64_t> shards,
                        std::initializer_list<FileKind> kinds)
-    : location_(location),
-      paths_(location),
-      mask_rule_(index.mask_rule),
-      is_official_(is_official_split(location.dataset, location.split, index.unordered_digest)),
-      archives_(location.archives()) {
+    : location_(location), paths_(location), mask_rule_(index.mask_rule), archives_(location.archives()) {
   std::set<std::string> folders;
   std::set<std::pair<FileKind, std::string_view>> named_archives;
   for (const auto shard : shards) {
@@ -199,7 +194,7 @@ TruthMask FileSource::read_mask(const SplitLists& lists, std::int64_t image, Fil
       const auto name = origin(FileKind::mask, path);
       if (item == first) {
         paint_ignored(bytes, name, mask);
-      } else if (const auto doubt = paint_instance(bytes, name, mask_rule_, mask); doubt && !is_official_) {
+      } else if (const auto doubt = paint_instance(bytes, name, mask_rule_, mask)) {
         faults.push_back({fmt::format("{} {}", name, *doubt), FileFault::Kind::unclear_mask});
       }
     });

@@ -53,7 +53,6 @@ class FileSource {
   const SplitLocation& location_;
   FilePaths paths_;
   MaskRule mask_rule_;
-  bool is_official_;  ///< Its masks are then scored as published, whatever their values.
   std::vector<SplitLocation::Archive> archives_;
   std::vector<Place> places_;  ///< Sorted by hash.
   /// Compressed members can only be read in the archive's order, so they are copied to this file, which has no name.

@@ -78,6 +78,8 @@ TEST(Lists, FaultsNameFileAndLine) {
       {"image_sizes", "a/1.jpg,335,500", "localization.txt:1: box 60,27,385,331 reaches far outside"},
       {"localization", "a/1.jpg,60,27,12,331",
        "localization.txt:1: box 60,27,12,331 has x1 < x0; expected id,x0,y0,x1,y1"},
+      {"localization", "a/1.jpg,0,0,0,0", "localization.txt:1: box 0,0,0,0 would match a blank map"},
+      {"localization", "a/1.jpg,0,0,1,1", "localization.txt:1: box 0,0,1,1 would match a blank map"},
       {"localization", "a/1.jpg,0.1,0.1,0.5,0.5", "localization.txt:1: x0 '0.1' is not a whole number"},
       {"localization", "a/1.jpg,1,2,3,4\nb 2.jpg,,,,", "localization.txt:2: b 2.jpg has no box or mask"},
       {"localization", "a/1.jpg,m.png,\nb 2.jpg", "localization.txt:2: 'b 2.jpg' has 1 comma-separated field"},

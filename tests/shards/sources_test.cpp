@@ -238,6 +238,32 @@ TEST_F(Sources, ASplitThatWasRemovedStaysRemoved) {
   EXPECT_EQ(content_of(open()), expected);
 }
 
+TEST_F(Sources, ATestSplitThatListsAnImageOfTrainIsRefused) {
+  shell(
+      "for list in image_ids class_labels; do head -n 1 metadata/Shapes/test/$list.txt >> "
+      "metadata/Shapes/train/$list.txt; done");
+  for (const int side : {0, 16}) EXPECT_THAT(refusal(side), HasSubstr("image_ids.txt:31: test/0/00000.jpg is also in"));
+}
+
+/// These shards hold a dark image of 12 bits, an empty mask for one of 16 bits, and a trimap taken as binary.
+TEST(ShardsOfAnEarlierVersion, AreCorrectedWhereTheyAreWrongOrElseRefused) {
+  const TemporaryFolder folder;
+  fs::copy(source_folder() / "tests/shards/earlier", folder.path(), fs::copy_options::recursive);
+  auto options = roots_in(folder.path(), "Old");
+  options.storage = "resized";
+  const auto open = [&](const char* split) { return open_split(options, {split, 2}, {}); };
+  // In the place where they were packed, the files would still have the stamps that the indexes hold.
+  EXPECT_EQ(read_index(folder / "shards/Old/val/index-resized2.h5").stamps.at(0), SourceStamps());
+  EXPECT_THAT(pixels_of(open("train"), 0, 2), Each(255));
+  EXPECT_EQ(std::ranges::count(open("val").mask(0), mask_foreground), map_pixels / 2);
+  EXPECT_THAT(input_error([&] { open("test"); }), HasSubstr("has the values 0, 1, 2"));
+  fs::remove_all(options.data_root);
+  fs::remove_all(options.metadata_root);
+  options.data_root = DataOptions().data_root;
+  options.metadata_root = DataOptions().metadata_root;
+  EXPECT_THAT(input_error([&] { open("test"); }), HasSubstr("packed without --mask_foreground"));
+}
+
 /// Links to a few files make a large split.
 TEST(LargeSources, AreComparedWhole) {
   const TemporaryFolder folder;

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._masks import FOREGROUND, Mask, MaskValues, mask_from_files, read_mask_file
+from .._errors import InputError
+from .._masks import FOREGROUND, Mask, MaskValues, mask_from_files, read_grey_levels
 from ._boxes import Doubles, best_ious, calculate_multiple_iou, compute_bboxes_from_scoremaps, resize_bbox
+from ._coverage import Coverage
 from .data_loaders import (
     Dataset,
     configure_metadata,
@@ -54,7 +56,7 @@ _RESIZE_LENGTH = 224
 def load_mask_image(file_path: str, resize_size: Sequence[int]) -> NDArray[np.float32]:
     """The grey levels, resized to a width and height."""
     width, height = resize_size
-    return read_mask_file(file_path, height, width).astype(np.float32)
+    return read_grey_levels(file_path, height, width).astype(np.float32)
 
 
 def get_mask(mask_root: str, mask_paths: Iterable[str], ignore_path: str) -> Mask:
@@ -84,6 +86,7 @@ class LocalizationEvaluator:
         self.mask_root = mask_root
         self.multi_contour_eval = multi_contour_eval
         self.args = args
+        self._coverage = Coverage(split, metadata)
         # What `compute` leaves for F-CAM's family.
         self.best_tau_list: list[float] = []
         self.curve_s: dict[Any, Any] | None = None
@@ -119,11 +122,28 @@ class BoxEvaluator(LocalizationEvaluator):
             for image_id in self.image_ids
         }
 
+    def _check_size(self, shape: tuple[int, ...], image_id: str) -> None:
+        """A caller who has replaced the image's boxes has chosen their grid."""
+        grid = (self.resize_length, self.resize_length)
+        if shape == grid:
+            return
+        scaled = [resize_bbox(box, self.image_sizes[image_id], grid) for box in self.original_bboxes[image_id]]
+        if np.array_equal(scaled, self.gt_bboxes[image_id]):
+            raise InputError(
+                f"the map of {image_id} has shape {shape}, but its boxes are scaled to {grid}; resize it, or use "
+                "wsol_dist.Evaluator, which takes any size"
+            )
+
     def accumulate(self, scoremap: NDArray[Any], image_id: str, target: Any = None, preds_ordered: Any = None) -> None:
         """With the true label and the predicted ones, the likeliest first, it also counts Top-1 and Top-5 Loc."""
         if (target is None) != (preds_ordered is None):
             raise TypeError("target and preds_ordered go together")
         best = best_ious(scoremap, self.cam_threshold_list, self.multi_contour_eval, self.gt_bboxes[image_id])
+        self._check_size(scoremap.shape, image_id)
+        if self.cnt == 0:
+            self._coverage.clear()
+        if not self._coverage.add(scoremap, image_id):
+            return
         tallies = [self.num_correct]
         if target is None:
             self._lacks_predictions = True
@@ -147,6 +167,7 @@ class BoxEvaluator(LocalizationEvaluator):
         def peaks(by_iou: dict[Any, Doubles]) -> list[float]:
             return [by_iou[iou].max() for iou in self.iou_threshold_list]
 
+        self._coverage.check(self.image_ids, are_counts_own=self.cnt == len(self._coverage), total=float(self.cnt))
         thresholds = self.cam_threshold_list
         accuracies = curves(self.num_correct)
         self.curve_s = {"x": thresholds, **accuracies}
@@ -166,11 +187,17 @@ class MaskEvaluator(LocalizationEvaluator):
             raise ValueError(
                 f"as in the reference, masks are of OpenImages; wsol_dist.Evaluator takes {self.dataset_name}"
             )
+        self.image_ids = get_image_ids(self.metadata)
+        self._mask_values = MaskValues.stored_in(Path(self.metadata.localization).absolute().parents[1])
+        self._own_pixels = 0
         self.mask_paths, self.ignore_paths = get_mask_paths(self.metadata)
         self.threshold_list_right_edge = np.append(self.cam_threshold_list, [1.0, 2.0, 3.0])
         self.num_bins = len(self.threshold_list_right_edge) - 1
         self.gt_true_score_hist = np.zeros(self.num_bins)
         self.gt_false_score_hist = np.zeros(self.num_bins)
+
+    def _counted_pixels(self) -> float:
+        return self.gt_true_score_hist.sum() + self.gt_false_score_hist.sum()
 
     def _histograms(self, scores: Doubles, mask: Mask) -> Any:
         edges = self.threshold_list_right_edge
@@ -181,10 +208,20 @@ class MaskEvaluator(LocalizationEvaluator):
 
     def accumulate(self, scoremap: NDArray[Any], image_id: str, target: Any = None, preds_ordered: Any = None) -> None:
         check_scoremap_validity(scoremap)
-        mask = get_mask(self.mask_root, self.mask_paths[image_id], self.ignore_paths[image_id])
+        files = (self.mask_paths[image_id], self.ignore_paths[image_id])
+        if self._mask_values.are_named:
+            mask = mask_from_files(Path(self.mask_root), *files, self._mask_values)
+        else:
+            mask = get_mask(self.mask_root, *files)
         if scoremap.shape != mask.shape:
-            raise ValueError(f"the map of {image_id} has shape {scoremap.shape}; expected {mask.shape}")
+            raise InputError(f"the map of {image_id} has shape {scoremap.shape}; expected {mask.shape}")
+        if self._own_pixels > 0 and self._counted_pixels() == 0:
+            self._own_pixels = 0
+            self._coverage.clear()
+        if not self._coverage.add(scoremap, image_id):
+            return
         foreground, background = self._histograms(as_doubles(scoremap), mask)
+        self._own_pixels += foreground.sum() + background.sum()
         self.gt_true_score_hist += foreground
         self.gt_false_score_hist += background
 
@@ -195,6 +232,7 @@ class MaskEvaluator(LocalizationEvaluator):
         foreground = hits[-1]
         if foreground <= 0:
             raise RuntimeError("the masks have no foreground pixel, so there is no PxAP")
+        self._coverage.check(self.image_ids, are_counts_own=self._counted_pixels() == self._own_pixels)
         with np.errstate(invalid="ignore"):
             precision = hits / taken
         recall = hits / foreground

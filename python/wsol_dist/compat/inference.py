@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
+from .._errors import InputError
 from .evaluation import EVALUATORS, BoxEvaluator, MaskEvaluator, configure_metadata, ospj
 from .util import t2n
 
@@ -68,6 +69,8 @@ class CAMComputer:
             # The reference gives OpenCV the images' height for a width, and their width for a height.
             width, height = images.shape[2:]
             for cam, image_id in zip(t2n(cams), image_ids, strict=True):
+                if not np.isfinite(cam).all():
+                    raise InputError(f"the model's map of {image_id} is not finite; has its training diverged?")
                 resized = np.empty((height, width))
                 _native.resize_cubically(np.ascontiguousarray(cam), resized)
                 scoremap = normalize_scoremap(resized)
