@@ -6,7 +6,6 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/files.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/fetch/archive.hpp"
 #include "wsol/fetch/download.hpp"
 #include "wsol/fetch/hub.hpp"
 #include "wsol/lists/benchmark.hpp"
@@ -71,19 +70,15 @@ struct Fetcher {
     }
   }
 
-  void fetch_archive(const ArchiveDescriptor& archive, const fs::path& path) {
+  void fetch_images(const ArchiveDescriptor& archive, const fs::path& path) {
     const auto advice = fmt::format("get {} from {} and put it, not unpacked, at {}", archive.file, archive.page, path);
+    if (archive.url.empty() && !fs::exists(path)) {
+      by_hand.push_back("log in, " + advice);
+      return;
+    }
+    const bool is_mirrored = !archive.url.empty() && !archives_from.empty();
     try {
-      if (fs::exists(path)) {
-        check_is_archive(path, path);
-      } else if (archive.url.empty()) {
-        by_hand.push_back("log in, " + advice);
-        return;
-      } else {
-        const auto url = archives_from.empty() ? archive.url : archives_from + "/" + archive.file;
-        log::info("Downloading {}", url);
-        download(url, path, [&](const fs::path& file) { check_is_archive(file, url); });
-      }
+      fetch_archive(is_mirrored ? archives_from + "/" + archive.file : archive.url, path, archive.digests);
       log::info("{} is there", path);
     } catch (const InputError& error) {
       failures.push_back(fmt::format("{}\n    Instead, {}", error.what(), advice));
@@ -106,22 +101,13 @@ struct Fetcher {
     for (const auto& archive : benchmark->archives) {
       if (!images || (!only_split.empty() && std::ranges::count(archive.splits, only_split) == 0)) continue;
       const auto inner = dataset_folder(data.data_root, benchmark->name) / archive.file;
-      fetch_archive(archive, fs::exists(inner) ? inner : data.data_root / archive.file);
+      fetch_images(archive, fs::exists(inner) ? inner : data.data_root / archive.file);
     }
     if (!by_hand.empty())
       log::info("Unless those images are already unpacked or in shards:\n  {}", fmt::join(by_hand, "\n  "));
     if (failures.empty()) log::info("Next: wsol_data pack --dataset {}", benchmark->name);
   }
 };
-
-void fetch_weights(const std::string& source) {
-  log::info("The weights {} are in {}", source, find_weights(source));
-  try {
-    for (const char* name : {"config.json", "preprocessor_config.json"}) find_weights_companion(source, name);
-  } catch (const InputError& error) {
-    log::warn("{}", error.what());  // Not every architecture needs them.
-  }
-}
 
 }  // namespace
 
@@ -143,7 +129,8 @@ void fetch_command(Invocation& call) {
   call.world.on_root([&] {
     if (!call.data.dataset_name.empty()) fetcher.fetch_dataset(call.data, call.split);
     try {
-      if (!weights.empty()) fetch_weights(weights);
+      if (!weights.empty())
+        log::info("The weights {} are in {}", weights, fmt::join(find_weight_files(weights).tensors, ", "));
     } catch (const InputError& error) {
       fetcher.failures.emplace_back(error.what());
     }

@@ -9,10 +9,10 @@
 #include <memory>
 #include <vector>
 
+#include "web_page.hpp"
 #include "wsol/core/delimited.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/raw_file.hpp"
-#include "wsol/core/text.hpp"
 
 namespace wsol {
 namespace {
@@ -84,8 +84,8 @@ class Reader {
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
       member.size = archive_entry_size(entry);
       is_encrypted_ = archive_entry_is_encrypted(entry) != 0;
-      if ((archive_format(handle_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-          archive_filter_code(handle_.get(), 0) == ARCHIVE_FILTER_NONE && archive_entry_sparse_count(entry) == 0) {
+      if (is_tar() && archive_filter_code(handle_.get(), 0) == ARCHIVE_FILTER_NONE &&
+          archive_entry_sparse_count(entry) == 0) {
         const auto position = archive_filter_bytes(handle_.get(), 0);
         if (member.size > length_ - position) throw damage(fmt::format("it ends within {}", path).c_str());
         member.offset = start_ + position;
@@ -95,13 +95,34 @@ class Reader {
     }
   }
 
+  /// After the last member. libarchive takes a tar that stops between two members for whole.
+  void check_end() const {
+    constexpr std::int64_t tar_block = 512;
+    if (is_tar() && archive_filter_bytes(handle_.get(), 0) - archive_read_header_position(handle_.get()) < tar_block) {
+      throw damage("it lacks the mark that ends a tar");
+    }
+  }
+
+  /// Decompresses the present member without keeping it, which tests its checksum.
+  void check_member() {
+    const void* block = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    int status = ARCHIVE_OK;
+    while (status == ARCHIVE_OK) status = archive_read_data_block(handle_.get(), &block, &size, &offset);
+    if (status != ARCHIVE_EOF) throw unreadable_member();
+  }
+
  private:
+  bool is_tar() const { return (archive_format(handle_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR; }
+
   InputError damage(const char* reason) const {
     return InputError("{} is cut short or damaged ({}); download it again", name_,
                       reason != nullptr ? reason : "unreadable");
   }
 
   InputError unreadable_member() const {
+    if (is_encrypted_) return InputError("{} needs a password; unpack it, and use the folder", name_);
     // libarchive has no code for this fault. Its name for the format ends in the member's method, such as
     // "(deflation)".
     const char* reason = archive_error_string(handle_.get());
@@ -116,8 +137,8 @@ class Reader {
 
   std::string read_member(std::int64_t size) {
     std::string bytes(size + 1, '\0');  // Asking for more makes libarchive reach the member's end and its checksum.
-    if (is_encrypted_) throw InputError("{} needs a password; unpack it, and use the folder", name_);
-    if (archive_read_data(handle_.get(), bytes.data(), bytes.size()) != size) throw unreadable_member();
+    if (is_encrypted_ || archive_read_data(handle_.get(), bytes.data(), bytes.size()) != size)
+      throw unreadable_member();
     bytes.pop_back();
     return bytes;
   }
@@ -158,25 +179,26 @@ class Reader {
   std::unique_ptr<archive, decltype(&archive_read_free)> handle_{archive_read_new(), archive_read_free};
 };
 
-}  // namespace
-
-void check_is_archive(const fs::path& path, const std::string& name) {
-  const RawFile file(path);
-  const auto head = lowercase(file.read(0, std::min<std::int64_t>(file.size(), 512)));
+RawFile open_archive(const fs::path& path, const std::string& name) {
+  RawFile file(path);
+  const auto head = file.read(0, std::min<std::int64_t>(file.size(), 512));
   if (head.empty()) throw InputError("{} is empty; download it again", name);
   if (head.find('\0') == std::string::npos && head.find('<') != std::string::npos) {
-    throw InputError("{} is a web page (HTML), not an archive: the server sent an error or a login page in its place",
-                     name);
+    throw InputError("{} is a web page (HTML), not an archive: {}", name,
+                     explain_web_page(file.read(0, std::min<std::int64_t>(file.size(), max_web_page_bytes))));
   }
-  Reader(file, 0, file.size(), name).next();
+  return file;
 }
 
-void scan_archive(const fs::path& path, const std::function<void(const ArchiveMember&)>& visit,
-                  const std::function<bool(const std::string&)>& enters) {
-  const auto visit_file = [&](const ArchiveMember& member) {
-    if (!member.link) visit(member);
-  };
-  scan_archive_with_links(path, visit_file, enters);
+}  // namespace
+
+void check_archive_is_whole(const fs::path& path, const std::string& name) {
+  const auto file = open_archive(path, name);
+  Reader reader(file, 0, file.size(), name);
+  while (const auto member = reader.next()) {
+    if (!member->link && !member->offset) reader.check_member();
+  }
+  reader.check_end();
 }
 
 std::string follow_links(std::string path, const std::map<std::string, std::string>& target_of_link) {
@@ -196,10 +218,9 @@ std::string follow_links(std::string path, const std::map<std::string, std::stri
   return "";
 }
 
-void scan_archive_with_links(const fs::path& path, const std::function<void(const ArchiveMember&)>& visit,
-                             const std::function<bool(const std::string&)>& enters) {
-  check_is_archive(path, path);
-  const RawFile file(path);
+void scan_archive(const fs::path& path, const std::function<void(const ArchiveMember&)>& visit,
+                  const std::function<bool(const std::string&)>& enters) {
+  const auto file = open_archive(path, path);
   Reader outer(file, 0, file.size(), path);
   while (const auto member = outer.next()) {
     if (!member->offset || !member->path.ends_with(".tar")) {
@@ -214,6 +235,7 @@ void scan_archive_with_links(const fs::path& path, const std::function<void(cons
       }
     }
   }
+  outer.check_end();
 }
 
 }  // namespace wsol

@@ -10,6 +10,7 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/limits.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/fetch/download.hpp"
 
 namespace wsol {
 namespace {
@@ -63,13 +64,16 @@ std::string hub_endpoint() {
 
 bool is_hub_offline() { return is_true(variable("HF_HUB_OFFLINE", variable("TRANSFORMERS_OFFLINE"))); }
 
-std::string hub_token() {
-  if (is_true(variable("HF_HUB_DISABLE_IMPLICIT_TOKEN"))) return "";
-  std::string token(trim(variable("HF_TOKEN", variable("HUGGING_FACE_HUB_TOKEN"))));
+HubToken hub_token() {
+  if (is_true(variable("HF_HUB_DISABLE_IMPLICIT_TOKEN"))) return {};
+  const char* name = variable("HF_TOKEN").empty() ? "HUGGING_FACE_HUB_TOKEN" : "HF_TOKEN";
+  HubToken token{std::string(trim(variable(name))), name};
   const auto saved = expanded(variable("HF_TOKEN_PATH", hub_home() / "token"));
   // In a cache that a group shares, the saved token is often another member's, and unreadable.
-  if (token.empty() && ::access(saved.c_str(), R_OK) == 0) token = trim(read_text(saved, max_settings_bytes));
-  std::erase_if(token, [](char letter) { return letter == '\r' || letter == '\n'; });
+  if (token.value.empty() && ::access(saved.c_str(), R_OK) == 0) {
+    token = {std::string(trim(read_text(saved, max_settings_bytes))), saved};
+  }
+  std::erase_if(token.value, [](char letter) { return letter == '\r' || letter == '\n'; });
   return token;
 }
 
@@ -79,6 +83,13 @@ fs::path hub_cache_folder() {
 
 bool is_hexadecimal(std::string_view text, std::size_t digits) {
   return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+bool is_intact_in_cache(const fs::path& path) {
+  if (!fs::exists(path)) return false;
+  std::string blob = path.filename();
+  if (!is_hexadecimal(blob, 64) && fs::is_symlink(path)) blob = fs::read_symlink(path).filename();
+  return !is_hexadecimal(blob, 64) || sha256_of_file(path) == blob;
 }
 
 CachedRepository::CachedRepository(const std::string& name) {
@@ -91,12 +102,6 @@ std::optional<fs::path> CachedRepository::find(const std::string& file) const {
   const std::string commit(trim(read_file(folder_ / "refs/main")));
   auto path = folder_ / "snapshots" / commit / file;
   if (!is_hexadecimal(commit, 40) || !fs::exists(path)) return std::nullopt;
-  return path;
-}
-
-std::optional<fs::path> CachedRepository::find_unchecked(const std::string& file) const {
-  auto path = folder_ / "snapshots/main" / file;
-  if (!fs::exists(path)) return std::nullopt;
   return path;
 }
 
@@ -114,9 +119,9 @@ fs::path CachedRepository::add(const std::string& file, const std::string& commi
                                const std::function<void(const fs::path&)>& get) const {
   auto path = folder_ / "snapshots" / commit / file;
   const auto lock = lock_blob(folder_, etag);
-  if (!fs::exists(path)) {
+  if (!is_intact_in_cache(path)) {
     const auto blob = folder_ / "blobs" / etag;
-    if (!fs::exists(blob)) get(blob);
+    if (!is_intact_in_cache(blob)) get(blob);
     publish(path, [&](const fs::path& temporary) {
       std::error_code has_no_links;
       fs::create_symlink("../../blobs/" + etag, temporary, has_no_links);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "web_page.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
 
@@ -25,11 +26,12 @@ std::size_t keep_header(char* bytes, std::size_t /*one*/, std::size_t count, voi
 Request::Request(const std::string& url, const std::string& bearer_token) : url_(url) {
   set(CURLOPT_HEADERDATA, &headers_);
   set(CURLOPT_HEADERFUNCTION, keep_header);
+  set(CURLOPT_WRITEDATA, this);
+  set(CURLOPT_WRITEFUNCTION, &Request::take_body);
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
   set(CURLOPT_USERAGENT, "wsol_dist");
   set(CURLOPT_FOLLOWLOCATION, 1L);
-  set(CURLOPT_FAILONERROR, 1L);
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_ERRORBUFFER, message_.data());
   set(CURLOPT_CONNECTTIMEOUT, 20L);
@@ -44,14 +46,29 @@ Request::Request(const std::string& url, const std::string& bearer_token) : url_
   }
 }
 
-bool Request::perform() {
+std::size_t Request::take_body(char* bytes, std::size_t /*one*/, std::size_t count, void* request) {
+  auto& self = *static_cast<Request*>(request);
+  try {
+    if (self.status() < 400 && !self.is_web_page()) return self.receive_ && self.receive_({bytes, count}) ? count : 0;
+    self.page_.append(bytes, count);
+    return self.page_.size() < max_web_page_bytes ? count : 0;
+  } catch (...) {
+    self.thrown_ = std::current_exception();
+    return 0;
+  }
+}
+
+bool Request::perform(std::function<bool(std::string_view)> receive) {
+  receive_ = std::move(receive);
   constexpr int most_retries = 5;
   constexpr double longest_wait = 600;
   for (int retry = 0;; ++retry) {
     headers_.clear();
+    page_.clear();
     result_ = curl_easy_perform(handle_.get());
-    if (result_ == CURLE_OK) return true;
-    if (!is_server_busy() || retry == most_retries) return false;
+    if (thrown_) std::rethrow_exception(thrown_);
+    if (result_ == CURLE_OK && status() < 400) return true;
+    if (!is_server_busy() || is_quota_page(page_) || retry == most_retries) return false;
     const auto seconds = seconds_to_wait(retry);
     if (seconds > longest_wait) {
       throw InputError("cannot download {}: the server answers {}, and asks for a wait of {} s", url_, status(),
@@ -88,12 +105,24 @@ long Request::status() const {
   return code;
 }
 
+std::string Request::final_url() const {
+  const char* url = nullptr;
+  curl_easy_getinfo(handle_.get(), CURLINFO_EFFECTIVE_URL, &url);
+  return url != nullptr ? url : url_;
+}
+
+bool Request::is_web_page() const { return lowercase(header("content-type")).starts_with("text/html"); }
+
 std::string Request::header(const char* name) const {
   curl_header* found = nullptr;
   return curl_easy_header(handle_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
 }
 
 InputError Request::failure() const {
+  if (is_quota_page(page_) || (status() < 400 && !page_.empty())) {
+    return InputError("{} gave a web page (HTML), not the file: {}", url_, explain_web_page(page_));
+  }
+  if (status() >= 400) return InputError("cannot download {}: the server answers {}", url_, status());
   return InputError("cannot download {}: {}", url_,
                     message_[0] != '\0' ? message_.data() : curl_easy_strerror(result_));
 }

@@ -18,7 +18,8 @@ Benchmark parse_descriptor(const std::string& file, std::string_view text) {
                       .terms = settings.at("terms")};
   for (const auto& archive : split_words(settings.at("archives"))) {
     benchmark.archives.push_back({archive, split_words(settings.at(archive + ".splits")), optional(archive + ".prefix"),
-                                  optional(archive + ".url"), settings.at(archive + ".page")});
+                                  optional(archive + ".url"), settings.at(archive + ".page"),
+                                  split_words(optional(archive + ".digests"))});
   }
   for (const auto& [name, value] : settings) {
     const auto rest = name.substr(name.find('.') + 1);

@@ -112,7 +112,7 @@ void FileSource::scan(int archive, const std::set<std::string>& folders) {
       fill(*place, member);
     }
   };
-  scan_archive_with_links(path, visit, [&](const std::string& name) { return folders.contains(name); });
+  scan_archive(path, visit, [&](const std::string& name) { return folders.contains(name); });
   if (!target_of_link.empty()) scan_link_targets(archive, target_of_link, linked);
 }
 

@@ -57,16 +57,30 @@ TEST_F(Fetch, RefusesListsWithAnotherDigest) {
   }
 }
 
-TEST_F(Fetch, GetsPublicArchivesAndSaysWhereTheOthersGo) {
-  run_ok(folder.path(), "echo x > x && tar czf x.tgz x");
-  server.serve("/imagenetv2-threshold0.7.tar.gz", {read_file(folder / "x.tgz")});
-  EXPECT_THAT(fetch("--dataset ImageNet").output,
-              HasSubstr("put it, not unpacked, at dataset/ILSVRC2012_img_train.tar"));
-  EXPECT_EQ(read_file(folder / "dataset/imagenetv2-threshold0.7.tar.gz"), read_file(folder / "x.tgz"));
-  server.serve("/CUBV2.tar", {"<html>Too many users have viewed this file</html>"});
-  EXPECT_THAT(fetch("--dataset CUB --split val").output,
-              AllOf(HasSubstr("CUBV2.tar is a web page"), HasSubstr("Instead, get CUBV2.tar from")));
-  EXPECT_EQ(files_in(folder / "dataset").size(), 1);
+TEST_F(Fetch, GetsPublicArchivesAndReplacesOnesCutShort) {
+  WSOL_NEEDS_TEST_DATA();
+  serve_official_lists("CUB");
+  run_ok(folder.path(), "seq 9000 > x && tar cf x.tar x");
+  const auto archive = read_file(folder / "x.tar");
+  server.serve("/CUBV2.tar", {"<html>Too many users have viewed or downloaded this file recently</html>"});
+  const auto [status, output] = fetch("--dataset CUB --split val");
+  EXPECT_EQ(status, 2);
+  EXPECT_THAT(output, AllOf(HasSubstr("quota"), HasSubstr("Instead, get CUBV2.tar from")));
+  EXPECT_THAT(files_in(folder / "dataset"), ElementsAre());
+  server.serve("/CUBV2.tar", {archive});
+  write_file(folder / "dataset/CUBV2.tar", archive.substr(0, 9000));
+  EXPECT_EQ(fetch("--dataset CUB --split val").status, 0);
+  EXPECT_EQ(read_file(folder / "dataset/CUBV2.tar"), archive);
+}
+
+TEST_F(Fetch, RefusesArchivesWithAnotherDigestAndSaysWhereTheOthersGo) {
+  run_ok(folder.path(), "echo x > x && mkdir dataset && tar cf dataset/ILSVRC2012_img_val.tar x");
+  server.serve("/imagenetv2-threshold0.7.tar.gz", {read_file(folder / "dataset/ILSVRC2012_img_val.tar")});
+  const auto [status, output] = fetch("--dataset ImageNet");
+  EXPECT_EQ(status, 2);
+  EXPECT_THAT(output, AllOf(HasSubstr("log in, get ILSVRC2012_img_train.tar"), HasSubstr("its SHA-256 is"),
+                            HasSubstr("ILSVRC2012_img_val.tar is damaged, or not the published file: its MD5 is")));
+  EXPECT_THAT(files_in(folder / "dataset"), ElementsAre(folder / "dataset/ILSVRC2012_img_val.tar"));
 }
 
 TEST(FetchWeights, TrustsTheCertificatesThatTheEnvironmentNames) {

@@ -23,6 +23,7 @@ class HttpServer {
     bool honours_head = true;
     /// The statuses, each with any headers, of the answers that come before the file is served.
     std::vector<std::string> refusals;
+    std::string refusal_body;
   };
 
   HttpServer() {
@@ -68,12 +69,12 @@ class HttpServer {
     std::string reply = "HTTP/1.0 404 Not Found\r\n\r\n";
     if (found != files_.end() && !found->second.refusals.empty()) {
       auto& refusals = found->second.refusals;
-      reply = fmt::format("HTTP/1.0 {}\r\n\r\n", refusals.front());
+      reply = fmt::format("HTTP/1.0 {}\r\n\r\n{}", refusals.front(), found->second.refusal_body);
       refusals.erase(refusals.begin());
     } else if (found != files_.end() && !found->second.honours_head && request.starts_with("HEAD")) {
       reply = "HTTP/1.0 405 Method Not Allowed\r\n\r\n";
     } else if (found != files_.end()) {
-      const auto& [body, headers, breaks_at, honours_ranges, honours_head, refusals] = found->second;
+      const auto& [body, headers, breaks_at, honours_ranges, honours_head, refusals, refusal_body] = found->second;
       const auto range = honours_ranges ? request.find("bytes=") : std::string::npos;
       const auto start = range == std::string::npos ? 0 : std::stoul(request.substr(range + 6));
       const int status = headers.starts_with("Location") ? 302 : (start == 0 ? 200 : (start < body.size() ? 206 : 416));

@@ -7,6 +7,8 @@
 namespace wsol::test {
 namespace {
 
+fs::path find_tensors(const std::string& source) { return find_weight_files(source).tensors.at(0); }
+
 class Hub : public ::testing::Test {
  protected:
   Hub() {
@@ -19,7 +21,7 @@ class Hub : public ::testing::Test {
       ::unsetenv(name);
     }
     write_file(folder / "local/model.safetensors", weights);
-    sha256 = sha256_of_file(find_weights(folder / "local"));
+    sha256 = sha256_of_file(find_tensors(folder / "local"));
     redirect.headers = fmt::format("Location: {}/blob\r\nX-Repo-Commit: {}\r\nX-Linked-ETag: \"{}\"\r\n", storage.url(),
                                    commit, sha256);
     hub.serve(address, redirect);
@@ -27,7 +29,22 @@ class Hub : public ::testing::Test {
   }
 
   static std::string refusal() {
-    return input_error([] { find_weights("owner/net"); });
+    return input_error([] { find_tensors("owner/net"); });
+  }
+
+  /// At main and at the commit.
+  void publish_file(const std::string& name, const std::string& content) {
+    write_file(folder / "blob", content);
+    const auto etag = name.ends_with(".json") ? git_blob_id(folder / "blob") : sha256_of_file(folder / "blob");
+    for (const auto& revision : {std::string("main"), commit}) {
+      hub.serve(fmt::format("/owner/net/resolve/{}/{}", revision, name),
+                {content, fmt::format("X-Repo-Commit: {}\r\nETag: \"{}\"\r\n", commit, etag)});
+    }
+  }
+  void refuse_with(const std::vector<std::string>& answers) {
+    auto file = redirect;
+    file.refusals = answers;
+    hub.serve(address, file);
   }
 
   TemporaryFolder folder;
@@ -46,20 +63,20 @@ TEST_F(Hub, WeightsAreCheckedAndCachedAsHuggingFaceDoes) {
   EXPECT_THAT(refusal(), HasSubstr("wrong checksum"));
   EXPECT_FALSE(fs::exists(cache / "refs"));
   storage.serve("/blob", {.body = weights, .honours_head = false});
-  const auto path = find_weights("owner/net");
+  const auto path = find_tensors("owner/net");
   EXPECT_EQ(path, cache / "snapshots" / commit / "model.safetensors");
   EXPECT_EQ(fs::read_symlink(path), "../../blobs/" + sha256);
   EXPECT_THAT(files_in(cache / "blobs"), ElementsAre(cache / "blobs" / sha256));
   EXPECT_EQ(read_file(path), weights);
   EXPECT_EQ(read_file(cache / "refs/main"), commit);
   hub.take_requests();
-  EXPECT_EQ(find_weights("owner/net"), path);
+  EXPECT_EQ(find_tensors("owner/net"), path);
   EXPECT_EQ(hub.take_requests(), "");
 }
 
 TEST_F(Hub, ABlobThatAnotherCommitBroughtIsNotDownloadedAgain) {
   write_file(cache / "blobs" / sha256, weights);
-  EXPECT_EQ(read_file(find_weights("owner/net")), weights);
+  EXPECT_EQ(read_file(find_tensors("owner/net")), weights);
   EXPECT_THAT(storage.take_requests(), Not(HasSubstr("GET")));
 }
 
@@ -80,29 +97,36 @@ TEST_F(Hub, AFileWithoutACommitStaysOutOfTheSharedCache) {
   hub.serve(address, {weights + " ", headers});
   EXPECT_THAT(refusal(), HasSubstr("wrong checksum"));
   hub.serve(address, {weights, headers});
-  EXPECT_EQ(read_file(find_weights("owner/net")), weights);
+  EXPECT_EQ(read_file(find_tensors("owner/net")), weights);
   EXPECT_FALSE(fs::exists(folder / "hf/hub"));
   ::setenv("HF_HUB_OFFLINE", "1", 1);
-  EXPECT_EQ(read_file(find_weights("owner/net")), weights);
+  EXPECT_EQ(read_file(find_tensors("owner/net")), weights);
 }
 
-TEST_F(Hub, ACacheWithMainForItsCommitIsRepairedAndServesUntilThen) {
+TEST_F(Hub, ACacheWithMainForItsCommitIsRepaired) {
   write_file(cache / "refs/main", "main");
   write_file(cache / "snapshots/main/model.safetensors", weights);
-  ::setenv("HF_HUB_OFFLINE", "1", 1);
-  EXPECT_EQ(find_weights("owner/net"), cache / "snapshots/main/model.safetensors");
-  ::unsetenv("HF_HUB_OFFLINE");
-  EXPECT_EQ(find_weights("owner/net"), cache / "snapshots" / commit / "model.safetensors");
+  EXPECT_EQ(find_tensors("owner/net"), cache / "snapshots" / commit / "model.safetensors");
   EXPECT_EQ(read_file(cache / "refs/main"), commit);
+}
+
+TEST_F(Hub, WeightsThatWereDamagedInTheCacheAreFetchedAgain) {
+  find_tensors("owner/net");
+  write_file(cache / "blobs" / sha256, weights + " ");
+  ::setenv("HF_HUB_OFFLINE", "1", 1);
+  EXPECT_THAT(refusal(), HasSubstr("wsol_data fetch"));
+  ::unsetenv("HF_HUB_OFFLINE");
+  EXPECT_EQ(read_file(find_tensors("owner/net")), weights);
 }
 
 TEST_F(Hub, TheSavedTokenGoesToTheHubAlone) {
   const auto sent = [&] {
-    fs::remove_all(cache);
-    find_weights("owner/net");
+    fs::remove_all(cache / "blobs");
+    find_tensors("owner/net");
     EXPECT_THAT(storage.take_requests(), Not(HasSubstr("Bearer")));
     return hub.take_requests();
   };
+  sent();  // After which it is known that there are no settings.
   write_file(folder / "hf/token", "saved\r\n");
   EXPECT_EQ(occurrences(sent(), "Authorization: Bearer saved\r\n"), 2);
   ::setenv("HF_TOKEN", "given", 1);
@@ -111,33 +135,101 @@ TEST_F(Hub, TheSavedTokenGoesToTheHubAlone) {
   EXPECT_THAT(sent(), Not(HasSubstr("Bearer")));
 }
 
-TEST_F(Hub, CompanionsAreOfTheWeightsCommitAndTheirAbsenceIsRemembered) {
-  write_file(folder / "local/config.json", "{}");
-  const auto blob = git_blob_id(find_weights_companion(folder / "local", "config.json").value());
-  hub.serve(fmt::format("/owner/net/resolve/{}/config.json", commit),
-            {"{}", fmt::format("X-Repo-Commit: {}\r\nETag: \"{}\"\r\n", commit, blob)});
+TEST_F(Hub, SettingsAreOfTheWeightsCommitAndTheirAbsenceIsRemembered) {
+  publish_file("config.json", "{}");
   for (const char* offline : {"0", "1"}) {
     ::setenv("HF_HUB_OFFLINE", offline, 1);
-    EXPECT_EQ(find_weights_companion("owner/net", "config.json"), cache / "snapshots" / commit / "config.json");
-    EXPECT_EQ(find_weights_companion("owner/net", "absent.json"), std::nullopt);
+    EXPECT_THAT(find_weight_files("owner/net").settings,
+                ElementsAre(std::pair<const std::string, fs::path>("config.json",
+                                                                   cache / "snapshots" / commit / "config.json")));
   }
-  EXPECT_TRUE(fs::exists(cache / ".no_exist" / commit / "absent.json"));
-  EXPECT_THAT(input_error([] { find_weights_companion("owner/net", "unknown.json"); }), HasSubstr("wsol_data fetch"));
+  EXPECT_THAT(hub.take_requests(), HasSubstr(commit + "/config.json"));
+  EXPECT_TRUE(fs::remove(cache / ".no_exist" / commit / "preprocessor_config.json"));
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("preprocessor_config.json"), HasSubstr("wsol_data fetch")));
+}
+
+TEST_F(Hub, TimmsRepositoriesHaveNoPreprocessorToAskFor) {
+  publish_file("config.json", R"({"pretrained_cfg": {}})");
+  EXPECT_EQ(find_weight_files("owner/net").settings.size(), 1);
+  EXPECT_THAT(hub.take_requests(), Not(HasSubstr("preprocessor")));
+}
+
+TEST_F(Hub, TheBenchmarksOwnWeightsNeedNoSettings) {
+  hub.serve("/timm/resnet50.tv_in1k/resolve/main/model.safetensors", redirect);
+  find_weight_files("timm/resnet50.tv_in1k");
+  EXPECT_THAT(hub.take_requests(), Not(HasSubstr("config.json")));
+}
+
+TEST_F(Hub, ShardsAreAllFetched) {
+  refuse_with({"404 X\r\nX-Error-Code: EntryNotFound"});
+  publish_file("model.safetensors.index.json",
+               R"({"weight_map": {"a": "1.safetensors", "b": "2.safetensors", "c": "1.safetensors"}})");
+  publish_file("1.safetensors", weights);
+  EXPECT_THAT(refusal(), HasSubstr("2.safetensors, which is missing"));
+  publish_file("2.safetensors", weights + " ");
+  const auto snapshot = cache / "snapshots" / commit;
+  for (const char* offline : {"0", "1"}) {
+    ::setenv("HF_HUB_OFFLINE", offline, 1);
+    EXPECT_THAT(find_weight_files("owner/net").tensors,
+                ElementsAre(snapshot / "1.safetensors", snapshot / "2.safetensors"));
+  }
+  write_file(folder / "sharded/model.safetensors.index.json", R"({"weight_map": {"a": "../local/model.safetensors"}})");
+  EXPECT_THAT(input_error([&] { find_weight_files(folder / "sharded"); }), HasSubstr("no safetensors file beside it"));
+}
+
+TEST_F(Hub, PickledWeightsSayHowToConvertThem) {
+  for (const std::string name : {"pytorch_model.bin.index.json", "pytorch_model.bin"}) {
+    refuse_with({"404 X\r\nX-Error-Code: EntryNotFound"});
+    publish_file(name, "PK");
+    EXPECT_THAT(refusal(),
+                AllOf(HasSubstr("hf download owner/net"), HasSubstr("convert_checkpoint.py FOLDER/" + name + " ")));
+    write_file(folder / "pickled" / name, "PK");
+    EXPECT_THAT(input_error([&] { find_weight_files(folder / "pickled"); }), HasSubstr("pickled/" + name + " "));
+  }
+}
+
+TEST_F(Hub, AStaleTokenIsNamedAndPublicWeightsComeWithoutIt) {
+  const std::string stale = "401 X\r\nX-Error-Message: Invalid credentials in Authorization header";
+  write_file(folder / "hf/token", "old");
+  refuse_with({stale, "401 X"});
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("hf/token, which has expired"), Not(HasSubstr("with a network"))));
+  ::setenv("HF_TOKEN", "old", 1);
+  refuse_with({stale, "401 X\r\nX-Error-Code: GatedRepo"});
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("is gated"), HasSubstr("HF_TOKEN, which has expired")));
+  hub.take_requests();
+  refuse_with({stale});
+  EXPECT_EQ(read_file(find_tensors("owner/net")), weights);
+  EXPECT_EQ(occurrences(hub.take_requests(), "Bearer"), 1);
+}
+
+TEST_F(Hub, EachRefusalHasItsOwnAdvice) {
+  refuse_with({"401 X\r\nX-Error-Code: GatedRepo"});
+  EXPECT_THAT(refusal(),
+              AllOf(HasSubstr("accept its terms at " + hub.url() + "/owner/net"), HasSubstr("hf auth login")));
+  ::setenv("HF_TOKEN", "good", 1);
+  refuse_with({"403 X\r\nX-Error-Code: GatedRepo"});
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("ask for access at " + hub.url() + "/owner/net"), Not(HasSubstr("login"))));
+  refuse_with({"404 X\r\nX-Error-Code: RepoNotFound"});
+  EXPECT_THAT(refusal(), HasSubstr("there is no repository owner/net"));
+  refuse_with({"403 X\r\nX-Error-Message: Access to this resource is disabled."});
+  EXPECT_THAT(refusal(), HasSubstr("is disabled"));
+  refuse_with({"403 X"});
+  EXPECT_THAT(refusal(), HasSubstr("On a machine with a network"));
 }
 
 TEST_F(Hub, TheCachesFolderMayHoldVariables) {
   ::setenv("WSOL_SCRATCH", folder.path().c_str(), 1);
   ::setenv("HUGGINGFACE_HUB_CACHE", "${WSOL_SCRATCH}/old", 1);
-  EXPECT_EQ(find_weights("owner/net"), folder / "old/models--owner--net/snapshots" / commit / "model.safetensors");
+  EXPECT_EQ(find_tensors("owner/net"), folder / "old/models--owner--net/snapshots" / commit / "model.safetensors");
 }
 
 TEST_F(Hub, MissingWeightsSayHowToFetchBeforehand) {
-  EXPECT_THAT(input_error([] { find_weights("owner/other"); }),
+  EXPECT_THAT(input_error([] { find_tensors("owner/other"); }),
               AllOf(HasSubstr("404"), HasSubstr("wsol_data fetch --pretrained_path owner/other")));
   hub.serve(address, {.refusals = {"401 X"}});
   EXPECT_THAT(refusal(), HasSubstr("hf auth login"));
   hub.take_requests();
-  EXPECT_THAT(input_error([] { find_weights("weights/net.safetensors"); }), HasSubstr("there is no file"));
+  EXPECT_THAT(input_error([] { find_tensors("weights/net.safetensors"); }), HasSubstr("there is no file"));
   ::setenv("HF_HUB_OFFLINE", "1", 1);
   EXPECT_THAT(refusal(), HasSubstr("HF_HUB_OFFLINE"));
   EXPECT_EQ(hub.take_requests(), "");

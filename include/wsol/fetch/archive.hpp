@@ -19,21 +19,17 @@ struct ArchiveMember {
   std::optional<std::string> link;
 };
 
-/// Visits the files of a tar, compressed tar or zip archive, and those of the tars within a plain tar for which
-/// `enters(name)` is true. Links, and paths that lead outside the archive, are passed over. Nothing is written.
+/// Visits the files and links of a tar, compressed tar or zip archive, and those of the tars within a plain tar for
+/// which `enters(name)` is true. Paths that lead outside the archive are passed over. Nothing is written.
 /// An archive that is damaged, cut short or not one at all is an InputError.
 void scan_archive(const std::filesystem::path& path, const std::function<void(const ArchiveMember&)>& visit,
                   const std::function<bool(const std::string& name)>& enters = nullptr);
 
-/// As scan_archive, but links are visited too.
-void scan_archive_with_links(const std::filesystem::path& path, const std::function<void(const ArchiveMember&)>& visit,
-                             const std::function<bool(const std::string& name)>& enters = nullptr);
-
 /// Where `path` leads, given each link's path and target. Empty if it leads outside the archive or in a circle.
 std::string follow_links(std::string path, const std::map<std::string, std::string>& target_of_link);
 
-/// Throws an InputError unless the file begins as an archive does. The error calls it `name`, and recognises the web
-/// page that a failed download leaves.
-void check_is_archive(const std::filesystem::path& path, const std::string& name);
+/// Reads the archive to its end, and throws an InputError if it is cut short, fails its own checksums or is none. The
+/// error calls it `name`, and explains the web page that a failed download leaves.
+void check_archive_is_whole(const std::filesystem::path& path, const std::string& name);
 
 }  // namespace wsol

@@ -15,6 +15,8 @@ struct ArchiveDescriptor {
   std::string prefix;  ///< What ids have before a member's path, whose own leading folders they may lack.
   std::string url;     ///< Empty if it cannot be downloaded without a login.
   std::string page;    ///< Where a person gets it.
+  /// The published MD5 or SHA-256 of each of its releases. Empty if none is known.
+  std::vector<std::string> digests;
 };
 
 /// A list as the reference's repository holds it.
