@@ -3,6 +3,7 @@
 
   the reference's checkpoint   last_checkpoint.pth.tar out.safetensors --wsol_method adl --large_feature_map TRUE
   torchvision's weights        resnet50.pth resnet50.safetensors --pretrained
+  a Hugging Face folder's      FOLDER/pytorch_model.bin FOLDER/model.safetensors --pretrained
   back to the reference        last_checkpoint.safetensors last_checkpoint.pth.tar
 
 Needs PyTorch 2.6 or later, the safetensors package, and pytorch_file.py beside it.
@@ -10,7 +11,9 @@ Needs PyTorch 2.6 or later, the safetensors package, and pytorch_file.py beside 
 
 import argparse
 import contextlib
+import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -31,6 +34,16 @@ HARNESS_PREFIXES = ("model.", "net.", "network.")
 USUAL_KEYS = ("model", "model_state_dict", "model_state", "net", "network", "weights")
 ARGUMENT_KEYS = ("args", "opt", "opts", "config", "cfg", "hyper_parameters", "hparams")
 SETTINGS = ("architecture", "wsol_method", "large_feature_map", "acol_threshold")
+# The first tensor of each backbone, under timm's names and Transformers'. What stands before it is the trunk's prefix.
+FIRST_TENSOR = re.compile(
+    r"(|.*?\.)((vit|deit|dinov2|resnet)\.)?(patch_embed\.proj|layer1\.0\.conv1|features\.0|Conv2d_1a_3x3\.conv|"
+    r"block1\.conv|embeddings\.patch_embeddings\.projection|embedder\.embedder\.convolution)\.weight"
+)
+# MoCo saves two networks, and its authors use the one that gradients trained.
+MOCO_V3_PREFIX = "base_encoder."
+TRAINED_ENCODERS = (MOCO_V3_PREFIX, "encoder_q.")
+HUB_WEIGHTS = re.compile(r"pytorch_model\..*|model\.(.*\.)?safetensors.*")
+HUB_SETTINGS = ("config.json", "preprocessor_config.json")
 CONVERTED = {"converted_by": "convert_checkpoint.py"}
 
 
@@ -70,23 +83,24 @@ def find_states(content: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[str,
         yield "/".join(keys), module_state(content)
         return
     names = [str(name) for name, value in content.items() if isinstance(value, StoredTensor)]
-    if any(name.endswith(("weight", "bias")) for name in names):
+    is_all_tensors = bool(names) and len(names) == len(content) and not keys  # As a shard is, whatever its names.
+    if is_all_tensors or any(name.endswith(("weight", "bias")) for name in names):
         yield "/".join(keys), content
     if len(keys) < 3:
         for key, value in content.items():
             yield from find_states(value, (*keys, str(key)))
 
 
-def choose_state(content: Any, options: argparse.Namespace) -> dict[str, Any]:
+def choose_state(content: Any, path: Path, key: str | None) -> dict[str, Any]:
     states = dict(find_states(content))
     if not states:
         raise ConversionError(
-            f"{options.input} holds no state_dict; where the network is built, torch.save(model.state_dict(), path)"
+            f"{path} holds no state_dict; where the network is built, torch.save(model.state_dict(), path)"
         )
-    usual = ["state_dict"] if "state_dict" in states else [key for key in states if key in USUAL_KEYS]
-    keys = [options.key] if options.key is not None else usual or list(states)
+    usual = ["state_dict"] if "state_dict" in states else [name for name in states if name in USUAL_KEYS]
+    keys = [key] if key is not None else usual or list(states)
     if len(keys) > 1 or keys[0] not in states:
-        raise ConversionError(f"{options.input} holds weights under {list(states)}; choose one with --key")
+        raise ConversionError(f"{path} holds weights under {list(states)}; choose one with --key")
     if len(states) > 1:
         print(f"Taking the weights under {keys[0]!r}; --key chooses among {list(states)}")
     return states[keys[0]]
@@ -117,14 +131,23 @@ def is_safetensors(path: Path) -> bool:
     return head[4:] == b'\0\0\0\0{"'
 
 
-def read_weights(options: argparse.Namespace) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+def read_shards(index: Path, key: str | None) -> dict[str, torch.Tensor]:
+    weight_map = json.loads(index.read_bytes()).get("weight_map")
+    if not weight_map or any(name.endswith(".json") for name in weight_map.values()):
+        raise ConversionError(f"{index} is no index of shards, as pytorch_model.bin.index.json is")
+    shards = {name: read_weights(index.with_name(name), key)[0] for name in set(weight_map.values())}
+    return {tensor: shards[shard][tensor] for tensor, shard in weight_map.items()}
+
+
+def read_weights(path: Path, key: str | None) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
     """Returns the tensors, and the settings that the file states."""
-    path = options.input
     try:
+        if path.suffix == ".json":
+            return read_shards(path, key), {}
         if is_safetensors(path):
             return safetensors.torch.load_file(path), {}
         content = read_saved(path)
-        return load_tensors(choose_state(content, options), path), recorded_settings(content)
+        return load_tensors(choose_state(content, path, key), path), recorded_settings(content)
     except UnreadableError as error:
         raise ConversionError(f"{path} {error}") from error
     except (ConversionError, OSError):
@@ -142,6 +165,55 @@ def without_wrappers(tensors: dict[str, torch.Tensor], path: Path) -> dict[str, 
         if all(name.startswith(prefix) for name in plain):
             plain = {name.removeprefix(prefix): value for name, value in plain.items()}
     return plain
+
+
+def trunk_prefix(tensors: dict[str, torch.Tensor], options: argparse.Namespace) -> str:
+    """Where the backbone is among the parts that pretraining wraps it in."""
+    if options.prefix is not None:
+        given: str = "".join(f"{part}." for part in options.prefix.split(".") if part and part not in WRAPPERS)
+        if not any(name.startswith(given) for name in tensors):
+            raise ConversionError(f"{options.input} has no tensor whose name starts with {given}")
+        return given
+    found = sorted({match[1] for match in map(FIRST_TENSOR.fullmatch, tensors) if match})
+    prefixes = [prefix for prefix in found if prefix.endswith(TRAINED_ENCODERS)] or found or [""]
+    if len(prefixes) > 1:
+        raise ConversionError(f"{options.input} holds a network under each of {prefixes}; choose one with --prefix")
+    others = [name for name in tensors if not name.startswith(prefixes[0])]
+    statistics = [name for name in others if name.endswith(("mean", "std")) and not name.endswith("running_mean")]
+    if statistics:
+        raise ConversionError(
+            f"{options.input} prepares its input with {', '.join(statistics)}. Pass --prefix {prefixes[0]} and write "
+            "FOLDER/model.safetensors, with those values as image_mean and image_std in FOLDER/preprocessor_config.json"
+        )
+    return prefixes[0]
+
+
+def published_settings(path: Path) -> dict[str, str]:
+    """The texts that say how the weights are used, from an earlier conversion and from a Hugging Face folder."""
+    texts = {}
+    if is_safetensors(path):
+        with safetensors.safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+        texts = {name: metadata[name] for name in (*HUB_SETTINGS, "model_args") if name in metadata}
+    if HUB_WEIGHTS.fullmatch(path.name):
+        beside = [path.with_name(name) for name in HUB_SETTINGS]
+        texts |= {file.name: file.read_text("utf-8-sig", "replace") for file in beside if file.exists()}
+    return texts
+
+
+def as_pretrained(
+    tensors: dict[str, torch.Tensor], options: argparse.Namespace
+) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
+    """The backbone's tensors, and as metadata what they cannot show."""
+    prefix = trunk_prefix(tensors, options)
+    trunk = {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
+    if prefix:
+        print(f"Taking the {len(trunk)} tensors under {prefix!r}, of {len(tensors)}; --prefix chooses others")
+    metadata = published_settings(options.input)
+    is_mocos_small_vit = prefix.endswith(MOCO_V3_PREFIX) and "cls_token" in trunk and trunk["cls_token"].numel() == 384
+    if options.num_heads is not None or is_mocos_small_vit:
+        metadata["model_args"] = json.dumps({"num_heads": options.num_heads or 12})
+    return trunk, metadata
 
 
 def describe(tensors: dict[str, torch.Tensor], recorded: dict[str, Any], options: argparse.Namespace) -> dict[str, str]:
@@ -198,11 +270,14 @@ def refuse_other_file(options: argparse.Namespace, tensors: dict[str, torch.Tens
 
 
 def to_safetensors(options: argparse.Namespace) -> None:
-    tensors, recorded = read_weights(options)
+    tensors, recorded = read_weights(options.input, options.key)
     tensors = without_wrappers(tensors, options.input)
-    metadata = CONVERTED if options.pretrained else CONVERTED | describe(tensors, recorded, options)
+    if options.pretrained:
+        tensors, metadata = as_pretrained(tensors, options)
+    else:
+        metadata = describe(tensors, recorded, options)
     refuse_other_file(options, tensors)
-    publish(options.output, lambda path: safetensors.torch.save_file(tensors, path, metadata))
+    publish(options.output, lambda path: safetensors.torch.save_file(tensors, path, CONVERTED | metadata))
 
 
 def to_pytorch(options: argparse.Namespace) -> None:
@@ -239,9 +314,13 @@ def main() -> int:
     parser.add_argument("--large_feature_map", type=str.upper, choices=["TRUE", "FALSE"])
     parser.add_argument("--acol_threshold", type=float, help="acol erases in evaluation too (the reference's is 0.7)")
     parser.add_argument("--key", help="which weights to take from a file that holds several, such as model_ema")
+    parser.add_argument("--prefix", help="with --pretrained, the part of the weights to take, such as teacher.backbone")
+    parser.add_argument("--num_heads", type=int, help="with --pretrained, a transformer's heads, which no tensor shows")
     parser.add_argument("--overwrite", action="store_true", help="replace an output that is no earlier conversion")
     options = parser.parse_args()
     try:
+        if not options.pretrained and (options.prefix is not None or options.num_heads is not None):
+            raise ConversionError("--prefix and --num_heads go with --pretrained")
         if options.output.exists() and options.output.samefile(options.input):
             raise ConversionError("the output would overwrite the input")
         (to_safetensors if options.output.suffix == ".safetensors" else to_pytorch)(options)

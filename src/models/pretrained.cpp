@@ -1,10 +1,12 @@
 // Published weights come under several libraries' names, and with files that say how they must be used.
 #include <ATen/ATen.h>
 
+#include <algorithm>
 #include <regex>
 
+#include "published_settings.hpp"
+#include "vit.hpp"
 #include "wsol/core/error.hpp"
-#include "wsol/core/json.hpp"
 #include "wsol/models/weights.hpp"
 
 namespace wsol {
@@ -15,16 +17,19 @@ std::string timm_name(std::string name) {
   using Rule = std::pair<std::regex, const char*>;
   const auto rule = [](const char* pattern, const char* replacement) { return Rule(std::regex(pattern), replacement); };
   static const std::vector rules{
-      rule(R"(^(vit|deit|dinov2|resnet)\.)", ""),
+      rule(R"(^(vit|deit|dinov2|resnet|timm_model)\.)", ""),
       rule(R"(^embeddings\.patch_embeddings\.projection)", "patch_embed.proj"),
       rule(R"(^embeddings\.position_embeddings)", "pos_embed"),
       rule(R"(^embeddings\.)", ""),
-      rule(R"(^encoder\.layer\.)", "blocks."),
+      rule(R"(^(encoder\.layer|layers)\.)", "blocks."),
       rule(R"(layernorm_before)", "norm1"),
       rule(R"(layernorm_after)", "norm2"),
       rule(R"(^layernorm\.)", "norm."),
       rule(R"(attention\.attention\.)", "attn."),
-      rule(R"(attention\.output\.dense)", "attn.proj"),
+      rule(R"(attention\.q_proj)", "attn.query"),
+      rule(R"(attention\.k_proj)", "attn.key"),
+      rule(R"(attention\.v_proj)", "attn.value"),
+      rule(R"(attention\.(output\.dense|o_proj))", "attn.proj"),
       rule(R"(intermediate\.dense)", "mlp.fc1"),
       rule(R"(output\.dense)", "mlp.fc2"),
       rule(R"(layer_scale(\d)\.lambda1)", "ls$1.gamma"),
@@ -77,81 +82,84 @@ Safetensors in_timm_names(const Safetensors& file) {
   constexpr std::size_t longest_name = 256;  // std::regex recurses for each character.
   auto renamed = file;
   renamed.tensors.clear();
-  for (const auto& [name, tensor] : file.tensors)
-    renamed.tensors[name.size() > longest_name ? name : timm_name(name)] = tensor;
+  for (const auto& [name, tensor] : file.tensors) {
+    const auto [entry, is_new] = renamed.tensors.emplace(name.size() > longest_name ? name : timm_name(name), tensor);
+    if (!is_new) throw InputError("{} holds {} twice, once as {}", file.origin, entry->first, name);
+  }
   stack_queries_keys_and_values(renamed);
   return renamed;
 }
 
-/// The members of a model's config.json and preprocessor_config.json, and of timm's `pretrained_cfg`, as one object.
-nlohmann::json configuration_of(const Safetensors& file) {
-  auto merged = nlohmann::json::object();
-  for (const char* name : {"config.json", "preprocessor_config.json"}) {
-    if (!file.metadata.contains(name)) continue;
-    const auto part = parse_json(file.metadata.at(name), fmt::format("the {} of {}", name, file.origin));
-    if (part.is_object()) merged.update(part);
-  }
-  if (const auto timm = merged.value("pretrained_cfg", nlohmann::json()); timm.is_object()) merged.update(timm);
-  return merged;
+/// Null if the network has no such tensor.
+const at::Tensor* find_pretrained(const Weights& weights, const std::string& name) {
+  const auto found = std::ranges::find(weights, name, &Weight::pretrained_name);
+  return found == weights.end() ? nullptr : &found->value;
 }
 
-/// These change what a network computes and leave the shapes of its tensors alone.
-void refuse_other_variants(const nlohmann::json& configuration, const std::string& origin) {
-  const auto require = [&](const char* key, const nlohmann::json& supported) {
-    if (configuration.contains(key) && configuration[key] != supported) {
-      throw InputError("{} has {} = {}, and only {} is supported", origin, key, configuration[key].dump(),
-                       supported.dump());
-    }
+NetworkForm form_of(const Weights& weights) {
+  const auto count_blocks = [&](const std::string& stage, const char* tensor) {
+    std::int64_t count = 0;
+    while (find_pretrained(weights, fmt::format("{}.{}.{}", stage, count, tensor)) != nullptr) ++count;
+    return count;
   };
-  const bool is_transformer = configuration.contains("hidden_size");
-  require("hidden_act", is_transformer ? "gelu" : "relu");
-  require("downsample_in_bottleneck", false);
-  if (configuration.value("first_conv", "") == "patch_embed.proj") require("global_pool", "token");
-  if (is_transformer) require("num_attention_heads", configuration.at("hidden_size").get<int>() / 64);
+  NetworkForm form;
+  form.keeps_classifier =
+      find_pretrained(weights, "head.weight") != nullptr || find_pretrained(weights, "fc.weight") != nullptr;
+  if (const auto* embedding = find_pretrained(weights, "patch_embed.proj.weight")) {
+    form.is_transformer = true;
+    form.width = embedding->size(0);
+    form.heads = attention_heads(form.width);
+    form.depth = count_blocks("blocks", "norm1.weight");
+    form.patch_size = embedding->size(2);
+  } else {
+    for (const char* stage : {"layer1", "layer2", "layer3", "layer4"})
+      form.stage_depths.push_back(count_blocks(stage, "conv1.weight"));
+  }
+  return form;
 }
 
-/// The values that the configuration gives to a transformer's buffers.
-std::map<std::string, at::Tensor> stated_buffers(const nlohmann::json& configuration) {
-  std::map<std::string, at::Tensor> stated;
-  for (const auto& [key, buffer] : {std::pair{"mean", "input_mean"},
-                                    {"image_mean", "input_mean"},
-                                    {"std", "input_deviation"},
-                                    {"image_std", "input_deviation"}}) {
-    if (configuration.contains(key)) stated[buffer] = at::tensor(configuration[key].get<std::vector<double>>());
-  }
-  constexpr double timm_epsilon = 1e-6;
-  if (configuration.contains("layer_norm_eps") || configuration.contains("pretrained_cfg")) {
-    stated["norm_epsilon"] = at::scalar_tensor(configuration.value("layer_norm_eps", timm_epsilon), at::kDouble);
-  }
-  return stated;
+/// MoCo v3's ViT-S has the tensors of any other, but 12 heads. What gives it away is that its positions are not learnt:
+/// the class token's is zero, and the first patch's are the sines and cosines of zero.
+bool may_be_mocos_small_vit(const at::Tensor& positions) {
+  constexpr std::int64_t width = 384;
+  if (positions.size(2) != width) return false;
+  const auto waves = at::arange(4).remainder(2).repeat_interleave(width / 4);
+  const auto first_two = positions.detach()[0].narrow(0, 0, 2).cpu();
+  return (first_two[0] == 0).all().item<bool>() && (first_two[1] == waves).all().item<bool>();
 }
 
 }  // namespace
 
 void load_pretrained(const Weights& weights, const Safetensors& file) {
-  auto published = in_timm_names(file);
-  std::map<std::string, at::Tensor> stated;
-  try {
-    const auto configuration = configuration_of(file);
-    refuse_other_variants(configuration, file.origin);
-    stated = stated_buffers(configuration);
-  } catch (const nlohmann::json::exception& fault) {
-    throw InputError("the configuration of {} is not as timm or Transformers write it: {}", file.origin, fault.what());
-  }
-
+  const auto form = form_of(weights);
+  const auto published = in_timm_names(file);
   Weights wanted;
   for (const auto& weight : weights) {
     const auto& name = weight.pretrained_name;
-    if (name.empty()) continue;
+    const bool is_setting = name == "input_mean" || name == "input_deviation" || name == "norm_epsilon";
+    // Of the files that serve here, only this program's checkpoints hold those as tensors.
+    if (name.empty() || (is_setting && !published.tensors.contains(name))) continue;
     wanted.push_back({.name = name, .value = weight.value});
-    const bool is_configured = name == "input_mean" || name == "input_deviation" || name == "norm_epsilon";
-    if (is_configured && !published.tensors.contains(name)) {
-      store_weights({{.name = name, .value = stated.contains(name) ? stated.at(name) : weight.value}}, published);
-    }
   }
   // Classifiers, what only pretraining used, and the end of Inception v3 that the benchmark cuts off.
-  load_weights(wanted, published, "",
-               {"fc.", "classifier.", "pre_logits.", "head.", "pooler.", "mask_token", "AuxLogits.", "Mixed_7"});
+  std::vector<std::string> unused{"fc.",         "classifier.",      "head.",    "pooler.",    "mask_token",
+                                  "prototypes.", "projection_head.", "decoder_", "AuxLogits.", "Mixed_7"};
+  if (!form.keeps_classifier) unused.emplace_back("pre_logits.");
+  load_weights(wanted, published, "", unused);
+
+  const auto stated = read_settings(file, form);
+  if (!form.is_transformer) return;
+  if (!stated.states_heads && may_be_mocos_small_vit(*find_pretrained(weights, "pos_embed"))) {
+    throw InputError(
+        "{0} has the fixed positions of MoCo v3's ViT-S, which has 12 attention heads, and this network has {1}. If "
+        "these "
+        "weights do have {1}, convert them with convert_checkpoint.py --pretrained --num_heads {1}",
+        file.origin, form.heads);
+  }
+  const auto buffer = [&](const char* name) { return find_pretrained(weights, name)->detach(); };
+  if (stated.input_mean) buffer("input_mean").copy_(at::tensor(at::ArrayRef(*stated.input_mean)));
+  if (stated.input_deviation) buffer("input_deviation").copy_(at::tensor(at::ArrayRef(*stated.input_deviation)));
+  if (stated.norm_epsilon) buffer("norm_epsilon").fill_(*stated.norm_epsilon);
 }
 
 }  // namespace wsol

@@ -52,19 +52,19 @@ TEST_F(Converter, TakesWhatTrainingScriptsSave) {
   run_python(fmt::format("import sys; sys.dont_write_bytecode = True; sys.path.insert(0, '{}')\n",
                          source_folder() / "dataset_tools") +
              R"py(
-import argparse, collections, contextlib, enum, io, os, pathlib, pickle, struct, tarfile
+import argparse, collections, contextlib, enum, io, json, os, pathlib, pickle, struct, tarfile
 import numpy, safetensors, safetensors.torch, torch
 import convert_checkpoint
 
-def convert(*flags, output="out.safetensors"):
-    sys.argv = ["", "in.pth", output, *flags]
+def convert(*flags, output="out.safetensors", source="in.pth"):
+    sys.argv = ["", source, output, *flags]
     with contextlib.redirect_stderr(io.StringIO()) as errors:
         status = convert_checkpoint.main()
     assert (status == 2) == bool(errors.getvalue())
     return errors.getvalue()
 
-def converts(*flags):
-    assert convert(*flags) == ""
+def converts(*flags, **files):
+    assert convert(*flags, **files) == ""
     tensors = safetensors.torch.load_file("out.safetensors")
     assert tensors.keys() == expected.keys(), tensors.keys()
     assert all(tensors[name].equal(expected[name]) for name in expected)
@@ -134,6 +134,37 @@ os.replace("out.safetensors", "in.pth")
 assert convert("--pretrained", output="back.pth") == convert("--pretrained", output="back.pth") == ""
 torch.save({"state_dict": expected, "optimizer": {}}, "back.pth")
 assert "--overwrite" in convert("--pretrained", output="back.pth")
+
+# Self-supervised training wraps the backbone, often beside a second one.
+metadata = lambda: safetensors.safe_open("out.safetensors", "pt").metadata()
+under = lambda prefix, shift=0: {prefix + name: value + shift for name, value in expected.items()}
+for width in (384, 768):
+    expected = {"cls_token": torch.ones(1, 1, width), "patch_embed.proj.weight": torch.ones(2)}
+    torch.save({"state_dict": under("module.momentum_encoder.", 1) | under("module.base_encoder.") | {"module.predictor.0.weight": torch.ones(1)}}, "in.pth")
+    converts("--pretrained")
+    assert metadata().get("model_args") == ('{"num_heads": 12}' if width == 384 else None)
+converts("--pretrained", "--num_heads", "6")
+assert metadata()["model_args"] == '{"num_heads": 6}'
+expected = {"conv1.weight": torch.ones(2), "layer1.0.conv1.weight": torch.ones(3)}
+for content in (under("module.encoder_k.", 1) | under("module.encoder_q.") | {"module.queue": torch.ones(1)},
+                under("backbone.") | {"head.mlp.0.weight": torch.ones(1)}):
+    torch.save(content, "in.pth")
+    converts("--pretrained")
+torch.save(under("student.net.", 1) | under("teacher.net."), "in.pth")
+assert "--prefix" in convert("--pretrained")
+converts("--pretrained", "--prefix", "teacher.net")
+torch.save(under("model.") | {"normalizer.new_mean": torch.ones(3)}, "in.pth")
+assert "normalizer.new_mean" in convert("--pretrained")
+
+# A Hugging Face folder's shards are joined, and its settings go along.
+expected = {"vit.embeddings.cls_token": torch.ones(2), "vit.embeddings.patch_embeddings.projection.weight": torch.ones(3), "classifier.bias": torch.ones(1)}
+shard_of = {name: f"pytorch_model-{index}.bin" for index, name in enumerate(expected)}
+for name, shard in shard_of.items():
+    torch.save({name: expected[name]}, shard)
+pathlib.Path("pytorch_model.bin.index.json").write_text(json.dumps({"weight_map": shard_of}))
+pathlib.Path("config.json").write_text('{"hidden_act": "silu"}')
+converts("--pretrained", source="pytorch_model.bin.index.json")
+assert metadata()["config.json"] == '{"hidden_act": "silu"}'
 )py");
 }
 

@@ -1,5 +1,6 @@
 wsol_add_test(safetensors SOURCES safetensors_test.cpp LINK wsol::safetensors)
-wsol_add_test(models TORCH SOURCES attention_test.cpp layers_test.cpp weights_test.cpp LINK wsol::check)
+wsol_add_test(models TORCH SOURCES attention_test.cpp layers_test.cpp weights_settings_test.cpp weights_test.cpp
+              LINK wsol::check)
 target_include_directories(models_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Fuzz.cmake)

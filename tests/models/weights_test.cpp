@@ -45,10 +45,14 @@ TEST(Weights, PretrainedOnesReachEveryNetworkInOrder) {
     Safetensors file;
     store_weights(published, file);
 
-    for (const std::string method : {"cam", "adl", "acol", "spg"}) {
+    for (const std::string method : {"cam", "adl", "acol", "spg", "fsl", "bas"}) {
       const Settings settings{{"architecture", architecture}, {"wsol_method", method}, {"large_feature_map", "TRUE"}};
       const Model model(model_config(settings), {1000, method != "adl"}, 2, at::kFloat);
-      load_pretrained(model.weights, file);
+      auto with_tail = file;  // Only bas keeps the end of Inception v3.
+      for (const auto& weight : model.weights) {
+        if (weight.name.starts_with("Mixed_7")) store_weights({weight}, with_tail);
+      }
+      load_pretrained(model.weights, with_tail);
       for (int i = 0; i < trunk_size; ++i) {
         ASSERT_TRUE(model.weights[i].value.equal(published[i].value)) << method << " " << model.weights[i].name;
       }
