@@ -99,7 +99,9 @@ void bind_masks(nb::module_& module) {
   module.def("make_mask_rule", [=](const std::vector<int>& foreground, const std::vector<int>& ignored) {
     return values_of_rule(make_mask_rule(foreground, ignored));
   });
-  module.def("read_mask_rule", [=](const fs::path& folder) { return values_of_rule(read_mask_rule(folder)); });
+  module.def("dataset_mask_rule", [=](const fs::path& folder, const RuleValues& given) {
+    return values_of_rule(override_rule(read_mask_rule(folder), {given.first, given.second}));
+  });
   module.def("paint_instance", [](const Values& values, const Greys& greys, bool is_lossy, const RuleValues& rule,
                                   const MaskArray& array) {
     std::optional<std::string> doubt;

@@ -178,7 +178,8 @@ def test_names_mask_values_and_missing_masks(folder: Path) -> None:
     roots: dict[str, Any] = {"metadata_root": "metadata", "data_root": "dataset"}
     stored = result_of("Masks", **roots)
     assert (stored.counts, stored.inputs["mask_ignore"]) == (counts, "3")
-    assert sum(result_of("Masks", **roots, mask_foreground=2).counts["foreground"]) == 5 * 112 * 224
+    overridden = result_of("Masks", **roots, mask_foreground=2)
+    assert (sum(overridden.counts["foreground"]), overridden.inputs["mask_ignore"]) == (5 * 112 * 224, "3")
     evaluator_of("Masks", **roots).merge(evaluator_of("Masks", **roots, mask_foreground=[1, 1], mask_ignore=3))
     with pytest.raises(InputError, match="one mask rule"):
         evaluator_of("Masks", **roots).merge(evaluator_of("Masks", **roots, mask_foreground=2))

@@ -73,10 +73,8 @@ class Evaluator:
         digest = _native.fingerprint(self._split.ids, self._split.labels, self._split.boxes, unread_masks)
         self._seen = _Seen(digest, self._options.start(lists.has_masks))
         if lists.has_masks:
-            if not self._options.mask_values.are_named:
-                folder = _native.dataset_folder(self._metadata_root, lists.dataset)
-                self._options.mask_values = MaskValues.stored_in(folder)
-            self._seen.mask_values = self._options.mask_values
+            folder = _native.dataset_folder(self._metadata_root, lists.dataset)
+            self._seen.mask_values = self._options.mask_values = self._options.mask_values.over_rule_in(folder)
         self._check_threshold_origin()
 
     @property

@@ -99,9 +99,9 @@ class MaskValues:
     def given(foreground: Sequence[int], ignore: Sequence[int]) -> "MaskValues":
         return MaskValues(*map(tuple, _native.make_mask_rule(foreground, ignore)))
 
-    @staticmethod
-    def stored_in(dataset_folder: Path) -> "MaskValues":
-        return MaskValues(*map(tuple, _native.read_mask_rule(dataset_folder)))
+    def over_rule_in(self, dataset_folder: Path) -> "MaskValues":
+        """These, with what they leave out taken from the rule that is stored with the lists."""
+        return MaskValues(*map(tuple, _native.dataset_mask_rule(dataset_folder, (self.foreground, self.ignore))))
 
     @property
     def are_named(self) -> bool:

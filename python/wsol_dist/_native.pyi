@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Boxes: TypeAlias = Sequence[Sequence[int]]
+_Rule: TypeAlias = tuple[Sequence[int], Sequence[int]]
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Doubles: TypeAlias = NDArray[np.float64]
 
@@ -105,12 +106,12 @@ def fingerprint(
     ids: Sequence[str], labels: Sequence[int], boxes: Sequence[_Boxes], mask_checksums: Sequence[int], /
 ) -> int: ...
 def make_mask_rule(foreground: Sequence[int], ignored: Sequence[int], /) -> tuple[list[int], list[int]]: ...
-def read_mask_rule(dataset_folder: _Path, /) -> tuple[list[int], list[int]]: ...
+def dataset_mask_rule(dataset_folder: _Path, given: _Rule, /) -> tuple[list[int], list[int]]: ...
 def paint_instance(
     values: NDArray[np.int32],
     greys: _Bytes,
     is_lossy: bool,
-    rule: tuple[Sequence[int], Sequence[int]],
+    rule: _Rule,
     mask: _Bytes,
     /,
 ) -> str | None: ...

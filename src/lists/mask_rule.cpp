@@ -86,6 +86,20 @@ MaskRule make_mask_rule(const std::vector<int>& foreground, const std::vector<in
   return {{taken.begin(), taken.end()}, {left_out.begin(), left_out.end()}};
 }
 
+MaskRule override_rule(MaskRule stored, const MaskRule& given) {
+  const auto is_in = [](const std::vector<int>& values) {
+    return [&values](int value) { return std::ranges::binary_search(values, value); };
+  };
+  std::erase_if(stored.ignored, is_in(given.foreground));
+  if (!given.ignored.empty()) stored.ignored = given.ignored;
+  if (!given.foreground.empty()) {
+    stored.foreground = given.foreground;
+  } else if (std::erase_if(stored.foreground, is_in(given.ignored)) > 0 && stored.foreground.empty()) {
+    throw InputError("mask_ignore has every value of the dataset's foreground; give mask_foreground too");
+  }
+  return stored;
+}
+
 MaskRule read_mask_rule(const fs::path& dataset_folder) {
   const auto path = dataset_folder / mask_rule_file;
   if (std::error_code unreadable; !fs::exists(path, unreadable)) return {};

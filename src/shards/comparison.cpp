@@ -73,7 +73,8 @@ class Comparer {
   }
 
   State compare_masks(Depth depth) {
-    const auto rule = location_.mask_rule.value_or(index_.mask_rule);
+    MaskRule rule;
+    group_.together([&] { rule = location_.mask_rule(index_.mask_rule); });
     if (group_.any(rule != index_.mask_rule)) {
       const auto flags = [](const MaskRule& each) {
         return fmt::format("--mask_foreground '{}' --mask_ignore '{}'", fmt::join(each.foreground, " "),

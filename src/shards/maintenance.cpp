@@ -72,7 +72,8 @@ SourceReport verify_sources(const DataOptions& options, const std::string& split
   group.together([&] {
     location.emplace(options, split);
     index = read_index(index_file);
-    location->mask_rule.reset();
+    location->given_rule = {};
+    location->listed_rule.reset();
   });
   const auto comparison = compare_with_sources(*location, index, true, Depth::every_byte, group);
   SourceReport report{comparison.origin(*location), messages_of(comparison.differences)};

@@ -70,12 +70,19 @@ FileFaults pack_shards(const SplitLocation& location, ShardIndex& index, std::sp
 
 [[noreturn]] void report_faults(const SplitLocation& location, const FileFaults& faults) {
   const auto has = [&](FileFault::Kind kind) { return std::ranges::count(faults, kind, &FileFault::kind) > 0; };
+  if (has(FileFault::Kind::unclear_mask) && !has(FileFault::Kind::bad) && !has(FileFault::Kind::missing)) {
+    std::error_code in_use;  // Only an empty folder goes.
+    for (const auto& folder : {location.shards, location.shards.parent_path()}) {
+      if (fs::is_directory(fs::symlink_status(folder, in_use))) fs::remove(folder, in_use);
+    }
+    throw InputError("the masks of {} {} do not show which pixels are the object:{}\n{}", location.dataset,
+                     location.split, format_faults(faults), mask_rule_remedy);
+  }
   const auto report = location.shards / report_name;
   write_rows(report, std::ssize(faults), [&](std::int64_t row) { return faults[row].message + '\n'; });
   auto lines = format_faults(faults);
   if (faults.size() > most_faults_shown) lines += fmt::format("; all are in {}", report);
   std::string remedy = "Replace them or take them out of image_ids.txt, and packing will go on from there";
-  if (has(FileFault::Kind::unclear_mask)) remedy = mask_rule_remedy;
   if (has(FileFault::Kind::missing)) {
     remedy = FilePaths(location).advice();
     if (!find_indexes(location.shards).empty()) {

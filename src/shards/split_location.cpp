@@ -46,11 +46,8 @@ SplitLocation::SplitLocation(DataOptions data_options, std::string split_name)
       masks(options.mask_root.empty() ? images : dataset_folder(options.mask_root, dataset)),
       shards(dataset_folder(options.shard_root, dataset) / split) {
   check_split_name(split);
-  if (auto given = make_mask_rule(options.mask_foreground, options.mask_ignore); !given.is_default()) {
-    mask_rule = std::move(given);
-  } else if (has_lists(lists)) {
-    mask_rule = read_mask_rule(lists.parent_path());
-  }
+  given_rule = make_mask_rule(options.mask_foreground, options.mask_ignore);
+  if (has_lists(lists)) listed_rule = read_mask_rule(lists.parent_path());
 }
 
 bool SplitLocation::is_removed() const {
@@ -98,7 +95,7 @@ ShardIndex SplitLocation::read_lists() const {
   index.lists = std::move(listed.lists);
   index.class_count = listed.class_count;
   index.class_names = std::move(listed.class_names);
-  if (index.lists.truth_kind == TruthKind::masks) index.mask_rule = mask_rule.value_or(MaskRule());
+  if (index.lists.truth_kind == TruthKind::masks) index.mask_rule = mask_rule({});
   index.lists_digest = index.lists.digest();
   index.unordered_digest = index.lists.unordered_digest();
   return index;

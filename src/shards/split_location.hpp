@@ -28,8 +28,11 @@ struct SplitLocation {
   fs::path images;
   fs::path masks;
   fs::path shards;
-  /// That of the flags, or else of the lists. With neither, the one that the shards were packed with holds.
-  std::optional<MaskRule> mask_rule;
+  MaskRule given_rule;                  ///< By the flags.
+  std::optional<MaskRule> listed_rule;  ///< Nothing if the lists are gone.
+
+  /// The one in force, for shards that were `packed` with this.
+  MaskRule mask_rule(const MaskRule& packed) const { return override_rule(listed_rule.value_or(packed), given_rule); }
 
   /// Whether the split has no lists though the dataset has some. A benchmark's train split is never removed: nothing is
   /// scored on it, and its lists are often left behind when shards are copied.

@@ -34,6 +34,7 @@ TEST_F(MaskValues, SeveralValuesAreRefusedUntilTheRuleIsGiven) {
   const auto names_cause_and_remedy = AllOf(HasSubstr("M/a has the values 0, 1, 2"), HasSubstr("--mask_foreground"));
   EXPECT_THAT(input_error([&] { read_split(options, {"val"}, {}); }), names_cause_and_remedy);
   EXPECT_THAT(input_error([&] { open(); }), names_cause_and_remedy);
+  EXPECT_FALSE(fs::exists(folder / "shards/M"));
   save("a", {7, 7, 0, 0});
   EXPECT_THAT(quarters(), ElementsAre(1, 1, 0, 0));
 }
@@ -43,8 +44,15 @@ TEST_F(MaskValues, TheDatasetsRuleHoldsUnlessAFlagIsGivenAndOutlivesTheLists) {
   write_mask_rule({{1}, {0}}, lists.parent_path());
   EXPECT_THAT(quarters(), ElementsAre(1, 0, 0, 255));
   options.mask_foreground = {2};
-  EXPECT_THAT(quarters(), ElementsAre(0, 1, 0, 0));
+  EXPECT_THAT(quarters(), ElementsAre(0, 1, 0, 255));
+  options.mask_foreground = {0};
+  EXPECT_THAT(quarters(), ElementsAre(0, 0, 0, 1));
   options.mask_foreground = {};
+  options.mask_ignore = {3};
+  EXPECT_THAT(quarters(), ElementsAre(1, 0, 255, 0));
+  options.mask_ignore = {1};
+  EXPECT_THAT(input_error([&] { open(); }), HasSubstr("give mask_foreground too"));
+  options.mask_ignore = {};
   write_file(lists.parent_path() / mask_rule_file, "\xEF\xBB\xBFmask_foreground = 3, 1\r\n");
   EXPECT_THAT(quarters(), ElementsAre(1, 0, 1, 0));
   for (const char* line : {"mask_foreground = 1.5", "foreground = 1", "mask_ignore = -1"}) {

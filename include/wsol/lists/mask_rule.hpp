@@ -28,6 +28,9 @@ struct MaskRule {
 /// Sorted and without repeats, so that equal rules compare equal. A value in both lists is an InputError.
 MaskRule make_mask_rule(const std::vector<int>& foreground, const std::vector<int>& ignored);
 
+/// Each list of `given` that has values replaces that of `stored`, and takes those values out of the other.
+MaskRule override_rule(MaskRule stored, const MaskRule& given);
+
 /// The rule that is stored with a dataset's lists, or the default.
 MaskRule read_mask_rule(const std::filesystem::path& dataset_folder);
 /// The default rule is stored as no file.

@@ -25,8 +25,8 @@ struct DataOptions {
   /// Smaller shards spread packing over more ranks, and cost more files. A split never has more than 256.
   int images_per_shard = 1024;
   std::filesystem::path stage_root;  ///< If set, each node copies the shards to this folder and reads them there.
-  /// The values that are foreground, and that are ignored, in an instance's mask (MaskRule). If either is
-  /// given, they replace the rule that is stored with the dataset. These change scores.
+  /// The values that are foreground, and that are ignored, in an instance's mask (MaskRule). Each that is
+  /// given replaces that of the rule stored with the dataset. These change scores.
   std::vector<int> mask_foreground;
   std::vector<int> mask_ignore;
 

@@ -188,7 +188,7 @@ class MaskEvaluator(LocalizationEvaluator):
                 f"as in the reference, masks are of OpenImages; wsol_dist.Evaluator takes {self.dataset_name}"
             )
         self.image_ids = get_image_ids(self.metadata)
-        self._mask_values = MaskValues.stored_in(Path(self.metadata.localization).absolute().parents[1])
+        self._mask_values = MaskValues().over_rule_in(Path(self.metadata.localization).absolute().parents[1])
         self._own_pixels = 0
         self.mask_paths, self.ignore_paths = get_mask_paths(self.metadata)
         self.threshold_list_right_edge = np.append(self.cam_threshold_list, [1.0, 2.0, 3.0])
