@@ -95,6 +95,10 @@ requeue() {
 prepare_launcher() {
   if [[ ${SITE_LAUNCHER[0]} == *srun ]]; then
     export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # Some releases of srun do not inherit it.
+    # A task that sees only its own GPU cannot open its peers' memory for NCCL. So the step asks for the job's GPUs as a
+    # whole. --gpu-bind=none would do too, but in SLURM 22.05 it also shows the GPUs of other jobs.
+    if [[ -n ${SLURM_GPUS_PER_TASK:-} ]]; then export SLURM_GPUS=$(($1 * ${SLURM_GPUS_PER_TASK##*:})); fi
+    unset SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK SLURM_NTASKS_PER_GPU SLURM_NTASKS_PER_TRES SLURM_GPU_BIND SLURM_TRES_BIND
     return
   fi
   # mpirun fills each node with as many ranks as this says, which for whole nodes may be every core.

@@ -56,15 +56,15 @@ PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 # More cores than there are, so that several jobs can run at once.
 SlurmdParameters=config_overrides
-GresTypes=gpu
-NodeName=node[1-2] Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=65536 Gres=gpu:4
+GresTypes=gpu,scratch
+NodeName=node[1-2] Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=65536 Gres=gpu:4,scratch:1000
 PartitionName=main Nodes=ALL Default=YES PriorityTier=1
 PartitionName=grace Nodes=ALL PriorityTier=1 GraceTime=120
 PartitionName=urgent Nodes=ALL PriorityTier=2
 CONF
 # GPUs that can be asked for, though not used: SLURM wants a device file for each.
 for card in 0 1 2 3; do ln -s /dev/null "$state/gpu$card"; done
-echo "Name=gpu File=$state/gpu[0-3]" >"$state/gres.conf"
+printf '%s\n' "Name=gpu File=$state/gpu[0-3]" 'Name=scratch Count=1000 Flags=CountOnly' >"$state/gres.conf"
 
 printf '127.0.0.1 localhost\n10.77.0.1 node1\n10.77.0.2 node2\n' >"$state/hosts"
 mount --bind "$state/hosts" /etc/hosts

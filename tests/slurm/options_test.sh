@@ -9,7 +9,7 @@ mkdir -p moved/bin moved/share/wsol
 cp -r "$checkout/slurm" moved/share/wsol
 cat >moved/bin/wsol_dist <<'PROGRAM'
 #!/usr/bin/env bash
-echo "rank on $(hostname) with GPUs ${CUDA_VISIBLE_DEVICES:-none}: $*"
+echo "rank on $(hostname) with GPUs ${CUDA_VISIBLE_DEVICES:-none}: $* ${GREETING:-}"
 sleep 1
 PROGRAM
 chmod +x moved/bin/wsol_dist
@@ -38,6 +38,26 @@ ask 5:$all 5:$all '' -N2 -n10
 ask 4:$all 2:0,1 '' --gpus=6
 ask 2:0,1 2:0,1 '' --nodes=2 --gpus-per-node=2 --ntasks-per-gpu=1
 ask 2:0,1 2:0,1 '' --nodes=2 --ntasks-per-node=2 --gpus-per-task=1
+
+# Ranks and GPUs follow each other, and other resources join the GPUs.
+ask 2:0,1 2:0,1 '' --nodes=2 --gpus-per-node=2
+ask 3:0,1,2 '' scratch:5 --gres=scratch:5,gpu:3
+ask 2:0,1 '' '' --ntasks-per-node=2
+ask 4:$all '' scratch:100 --gres=scratch:100
+
+exporting=$(GREETING=earlier submit --export=GREETING=hello evaluate --dataset Any)
+expect_ranks "$exporting" 4:$all ''
+expect_text "$(log_of "$exporting")" 'Any hello'
+for option in --export=NONE --signal=TERM@60 --wrap=true --gpus-per-task=2 --gpus-per-socket=2; do
+  expect_failure 2 "${option%=*}" submit $option train --dataset Any
+done
+
+# Under srun too, each rank must see its peers' GPUs.
+echo 'SITE_LAUNCHER=(srun --mpi=none)' >>"$WSOL_SITE"
+ask 4:$all 2:0,1 '' --gpus=6
+ask 2:0,1 2:0,1 '' --nodes=2 --ntasks-per-node=2 --gpus-per-task=1
+ask 2:0,1 2:0,1 '' --nodes=2 --gpus-per-node=2 --ntasks-per-gpu=1 --cpus-per-task=1
+sed -i '$d' "$WSOL_SITE"
 
 # With no option for tasks SLURM_NTASKS is unset, and SLURM_TASKS_PER_NODE counts the cores of whole nodes.
 echo 'SITE_GPU_JOBS=(--oversubscribe --gres=gpu:4)' >>"$WSOL_SITE"

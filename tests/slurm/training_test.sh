@@ -36,7 +36,8 @@ expect_equal "the resumed run's counts" "$(json train_log/interrupted/result.jso
   "$(json train_log/alone/result.json counts)"
 # What follows a safetensors file's header, which holds the run's name.
 tensors() { tail -c "+$((9 + $(od -An -tu8 -N8 "$1")))" "$1"; }
-cmp <(tensors train_log/alone/last_checkpoint.safetensors) <(tensors train_log/interrupted/last_checkpoint.safetensors)
+for run in alone interrupted; do tensors train_log/$run/last_checkpoint.safetensors >$run.tensors; done
+cmp {alone,interrupted}.tensors
 
 expect_end "$(submit --nodes=2 evaluate --dataset Shapes --device cpu --output again.json \
   --checkpoint train_log/interrupted/last_checkpoint.safetensors)" COMPLETED 0

@@ -27,5 +27,5 @@ expect_failure() {
   expect_equal "the status of ${*:3}" "$status" "$1"
 }
 
-# json FILE KEY: a top-level field.
-json() { cmake -DFILE="$1" -DKEY="$2" -P "$checkout/cmake/PrintJson.cmake"; }
+# json FILE KEY: a top-level field. A failure prints the file's name, so that two failures never compare as equal.
+json() { cmake -DFILE="$1" -DKEY="$2" -P "$checkout/cmake/PrintJson.cmake" || echo "no $2 in $1"; }
