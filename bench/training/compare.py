@@ -6,7 +6,8 @@ the recipe's own, which is tf32 on a GPU and fp32 on a CPU. On a CPU each side g
 time; on a GPU, and in the `scaling` case, by the clock.
 
 Cases are ARCHITECTURE-METHOD, the same with -tf32 or -bf16, `validation` (needs --reference and --sample), `scaling`
-(needs two idle cores or GPUs) and `data_wait`.
+(needs two idle cores or GPUs) and `data_wait`. A case of plain PyTorch that ends in -compiled is compared with
+torch.compile, channels-last and a fused optimiser. That needs a C++ compiler, and takes minutes the first time.
 """
 
 import argparse
@@ -54,15 +55,15 @@ class Benchmark:
         key = (self.options.device, precision, steps, *flags)
         if key not in self.baseline_costs:
             script = [str(Path(__file__).with_name("plain_side.py"))]
-            if self.options.reference:
+            if self.options.reference and "--compiled" not in flags:
                 script = [str(Path(__file__).with_name("reference_side.py")), os.path.abspath(self.options.reference)]
             self.baseline_costs[key] = self.run([sys.executable, "-B", *script, *key])
         return self.baseline_costs[key]
 
     def training(self, case: str) -> Comparison:
-        architecture, method, precision = [*case.split("-"), "fp32"][:3]
+        architecture, method, precision = [*case.removesuffix("-compiled").split("-"), "fp32"][:3]
         flags = ["--architecture", architecture, "--wsol_method", method, "--batch_size", str(self.options.batch_size)]
-        their_flags = [*flags, "--dataset_name", "ILSVRC"]
+        their_flags = [*flags, "--dataset_name", "ILSVRC", *(["--compiled"] if case.endswith("-compiled") else [])]
         if architecture.startswith("deit"):
             flags += ["--optimizer", "adamw"]
         return Comparison(
@@ -94,13 +95,22 @@ class Benchmark:
 
     def report(self, case: str) -> str:
         if case == "data_wait":
-            return f"{case:<24}{self.data_wait()}"
+            return f"{case:<32}{self.data_wait()}"
         special = {"validation": self.validation, "scaling": self.scaling}
         alike, recipe, ours = special[case]() if case in special else self.training(case)
         clock = "wall" if case == "scaling" else self.clock
         times = f"{1000 * alike[clock]:>10.2f}{1000 * ours[clock]:>10.2f}"
         ratios = f"{alike[clock] / ours[clock]:>9.2f}x{recipe[clock] / ours[clock]:>12.2f}x"
-        return f"{case:<24}{times}{ratios}{alike['megabytes']:>13.0f}{ours['megabytes']:>9.0f}"
+        return f"{case:<32}{times}{ratios}{alike['megabytes']:>13.0f}{ours['megabytes']:>9.0f}"
+
+
+def default_cases(device: str, has_reference: bool) -> list[str]:
+    has_bf16 = device == "cuda" or "avx512_bf16" in Path("/proc/cpuinfo").read_text()
+    precisions = ["", *(["-tf32"] if device == "cuda" else []), *(["-bf16"] if has_bf16 else [])]
+    compiled = [f"{pair}{suffix}-compiled" for pair in ("resnet50-cam", "deit_small-tscam") for suffix in precisions]
+    if has_reference:
+        return ["resnet50-cam-bf16", *PAIRS, *compiled]
+    return [*(f"resnet50-cam{suffix}" for suffix in precisions), *compiled, "data_wait"]
 
 
 def main() -> None:
@@ -113,13 +123,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, help="timed steps, after warming up (default: 2 on a CPU, 100 on a GPU)")
     parser.add_argument("--cases", nargs="+")
     options = parser.parse_args()
-    plain_cases = ["resnet50-cam", *(["resnet50-cam-tf32", "resnet50-cam-bf16"] if options.device == "cuda" else [])]
-    cases = options.cases or (["resnet50-cam-bf16", *PAIRS] if options.reference else [*plain_cases, "data_wait"])
+    cases = options.cases or default_cases(options.device, bool(options.reference))
     if "validation" in cases and not (options.sample and options.reference):
         parser.error("the validation case needs --reference and --sample")
     benchmark = Benchmark(options)
     ratios = f"{'speed':>10}{'over recipe':>13}"
-    print(f"{'ms an image':<24}{'baseline':>10}{'ours':>10}{ratios}{'baseline MB':>13}{'our MB':>9}")
+    print(f"{'ms an image':<32}{'baseline':>10}{'ours':>10}{ratios}{'baseline MB':>13}{'our MB':>9}")
     for case in cases:
         print(benchmark.report(case), flush=True)
 

@@ -1,4 +1,7 @@
-"""The networks of plain_side.py, with 1,000 classes, each with its optimiser."""
+"""The networks of plain_side.py, with 1,000 classes, each with its optimiser.
+
+One that `is_tuned` has channels-last weights and a fused optimiser.
+"""
 
 import torch
 from torch import nn
@@ -32,13 +35,17 @@ def stage(inputs: int, width: int, blocks: int, stride: int) -> nn.Module:
     )
 
 
-def resnet50(device: str) -> tuple[nn.Module, torch.optim.Optimizer]:
+def place(network: nn.Module, device: str, is_tuned: bool) -> nn.Module:
+    return network.to(device, memory_format=torch.channels_last if is_tuned else torch.preserve_format)
+
+
+def resnet50(device: str, is_tuned: bool) -> tuple[nn.Module, torch.optim.Optimizer]:
     stem = [*normalised_convolution(3, 64, 7, 2), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, 1)]
     features = nn.Sequential(*stem, stage(64, 64, 3, 1), stage(256, 128, 4, 2), stage(512, 256, 6, 2))
     classifier = nn.Sequential(stage(1024, 512, 3, 1), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(2048, 1000))
-    network = nn.Sequential(features, classifier).to(device)
+    network = place(nn.Sequential(features, classifier), device, is_tuned)
     rates = [{"params": features.parameters(), "lr": 1e-6}, {"params": classifier.parameters(), "lr": 1e-5}]
-    return network, torch.optim.SGD(rates, momentum=0.9, weight_decay=1e-4, nesterov=True)
+    return network, torch.optim.SGD(rates, momentum=0.9, weight_decay=1e-4, nesterov=True, fused=is_tuned or None)
 
 
 class DeitSmall(nn.Module):
@@ -78,6 +85,6 @@ class Block(nn.Module):
         return tokens + self.mlp(tokens)
 
 
-def deit_small(device: str, method: str) -> tuple[nn.Module, torch.optim.Optimizer]:
-    network = DeitSmall(has_patch_head=method == "tscam").to(device)
-    return network, torch.optim.AdamW(network.parameters(), lr=1e-6)
+def deit_small(device: str, method: str, is_tuned: bool) -> tuple[nn.Module, torch.optim.Optimizer]:
+    network = place(DeitSmall(has_patch_head=method == "tscam"), device, is_tuned)
+    return network, torch.optim.AdamW(network.parameters(), lr=1e-6, fused=is_tuned or None)
