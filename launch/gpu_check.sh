@@ -49,9 +49,9 @@ check "wsol_dist check on two ranks" mpirun -np 2 wsol_dist check --device cuda
 check "One rank beats the centre baseline by 15 points" learns_on 1
 check "Two ranks over NCCL do too" learns_on 2
 check "The test suite" "$WSOL_ROOT/launch/test.sh" --parallel 1
-check "resnet50 cam beside PyTorch" "$pytorch/bin/python" "$WSOL_ROOT/bench/training/compare.py" \
+check "Training beside PyTorch" "$pytorch/bin/python" "$WSOL_ROOT/bench/training/compare.py" \
   --program "$WSOL_BUILD_DIR/bin/training_bench" "${baseline[@]}" --device cuda \
-  --cases resnet50-cam resnet50-cam-tf32 resnet50-cam-bf16 data_wait
+  --cases resnet50-cam{,-tf32,-bf16} {resnet50-cam,deit_small-tscam}{-tf32,-bf16}-compiled data_wait
 
 ((${#failed[@]} == 0)) || wsol_fail "these checks failed:$(printf '\n  %s' "${failed[@]}")"
 echo "The GPU checks passed"

@@ -105,7 +105,8 @@ std::vector<Finding> worst_of_each(std::vector<Finding> findings) {
 CheckReport run_checks(const CheckOptions& options, const Device& device, const Communicator& world) {
   const auto cases = network_cases(options);
   const TensorGroup ranks(world, device);
-  CheckReport report{.speeds = measure_speeds(precisions_of(device, false), ranks, device)};
+  CheckReport report;
+  if (options.measures_speeds) report.speeds = measure_speeds(precisions_of(device, false), ranks, device);
 
   if (device.gpu) at::set_num_threads(cores_of_rank());  // For float64 on the CPU, which takes most of the time.
   auto own = check_ranks(precisions_of(device, true), ranks, device);

@@ -18,7 +18,9 @@ Inputs sample_inputs(std::int64_t count, std::int64_t side, std::uint64_t seed) 
 }
 
 Inputs converted(const Inputs& inputs, const at::TensorOptions& options) {
-  return {inputs.images.to(options), inputs.labels.to(options.device()), inputs.truth.to(options.device())};
+  // Options that give only a type mean the CPU here, while `to` would keep the images where they are.
+  return {inputs.images.to(options.device(), options.dtype().toScalarType()), inputs.labels.to(options.device()),
+          inputs.truth.to(options.device())};
 }
 
 std::string tiny_backbone_for(const std::string& method) {

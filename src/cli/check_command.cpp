@@ -29,7 +29,8 @@ std::string format_check(const CheckReport& report) {
   std::vector<std::vector<std::string>> speeds{{"Speed", "", ""}};
   for (const auto& speed : report.speeds)
     speeds.push_back({speed.subject, fmt::format("{:.1f}", speed.value), speed.unit});
-  return fmt::format("\n{}\n\n{}\n\n{}", format_table(findings), format_table(speeds), failures);
+  return fmt::format("\n{}\n\n{}{}", format_table(findings), report.speeds.empty() ? "" : format_table(speeds) + "\n\n",
+                     failures);
 }
 
 std::string check_as_json(const CheckReport& report, const Device& device, int ranks) {
@@ -64,6 +65,7 @@ Status check_command(std::span<const std::string> arguments, const Communicator&
   std::vector<std::string> method_names;
   for (const auto& method : methods()) method_names.push_back(method.name);
   flags.add("wsol_method", &options.method, "only this method, on every backbone").choices(method_names);
+  flags.add("speeds", &options.measures_speeds, "also time resnet50's training, and the links between the ranks");
   flags.add("plant_fault", &options.plants_fault, "make a layer's gradient a fifth off, to see the check fail");
   if (wants_help(arguments)) {
     log::info(

@@ -5,12 +5,21 @@
 #include "commit.h"
 
 namespace wsol {
+namespace {
 
-std::map<std::string, std::string> versions() {
-  return {{"wsol_dist", WSOL_VERSION},     {"commit", WSOL_COMMIT},     {"libtorch", WSOL_TORCH_VERSION},
-          {"opencv", WSOL_OPENCV_VERSION}, {"hdf5", WSOL_HDF5_VERSION}, {"mpi", WSOL_MPI_VERSION},
-          {"cuda", WSOL_CUDA_VERSION}};
+std::map<std::string, std::string>& known_versions() {
+  static std::map<std::string, std::string> known{{"wsol_dist", WSOL_VERSION},      {"commit", WSOL_COMMIT},
+                                                  {"libtorch", WSOL_TORCH_VERSION}, {"opencv", WSOL_OPENCV_VERSION},
+                                                  {"hdf5", WSOL_HDF5_VERSION},      {"mpi", WSOL_MPI_VERSION},
+                                                  {"cuda", WSOL_CUDA_VERSION}};
+  return known;
 }
+
+}  // namespace
+
+std::map<std::string, std::string> versions() { return known_versions(); }
+
+void add_to_versions(const std::string& name, const std::string& value) { known_versions()[name] = value; }
 
 std::string format_versions() {
   auto all = versions();

@@ -131,7 +131,7 @@ void Communicator::on_root(const std::function<void()>& work) const {
 }
 
 void Communicator::abandon(const std::string& reason) const {
-  if (size_ > 1) group_->exchange_farewells(reason);
+  if (size_ > 1) group_->exchange_farewells(reason, timeout_seconds_);
 }
 
 double Communicator::seconds_waited() const { return group_ ? group_->seconds_waited : 0; }

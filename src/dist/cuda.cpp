@@ -4,7 +4,6 @@
 #include <c10/cuda/CUDAFunctions.h>
 #include <fmt/ranges.h>
 
-#include <cstdlib>
 #include <span>
 
 #define WSOL_USES_NCCL
@@ -23,24 +22,23 @@ std::vector<std::string> visible_gpus() {
 
 std::string why_absent() { return "sees no GPU. Check the driver, CUDA_VISIBLE_DEVICES and the job's GPU request"; }
 
-void activate(int index) {
+Gpu activate(int index) {
   c10::cuda::set_device(static_cast<c10::DeviceIndex>(index));
-  at::globalContext().setBenchmarkCuDNN(true);
+  const auto* properties = at::cuda::getCurrentDeviceProperties();
+  return {properties->name, properties->major >= 8};
 }
 
-bool has_native_bf16() { return at::cuda::getCurrentDeviceProperties()->major >= 8; }
+int nccl_version() { return c10d::getNcclVersionNumber(); }
 
-c10::intrusive_ptr<c10d::Backend> make_nccl_backend(const c10::intrusive_ptr<c10d::Store>& store, int rank, int size,
-                                                    std::chrono::milliseconds timeout) {
-  // On a failure, stop the collectives and leave the process alone, so that a sweep can go on to its next trial. The
-  // next call then throws.
-  ::setenv("TORCH_NCCL_ASYNC_ERROR_HANDLING", "2", /*replace=*/1);
+c10::intrusive_ptr<c10d::Backend> make_nccl_backend(const c10::intrusive_ptr<c10d::Store>& store,
+                                                    const NcclOptions& options) {
   static int backends_made = 0;  // Every rank of a group has made equally many, so they agree on the name.
-  auto options = libtorch::NcclBackend::Options::create();
-  options->timeout = timeout;
-  options->group_name = std::to_string(backends_made++);
-  auto backend = c10::make_intrusive<libtorch::NcclBackend>(store, rank, size, options);
-  if (libtorch::nccl_connects_when_bound) backend->setBoundDeviceId(at::Device(at::kCUDA, c10::cuda::current_device()));
+  auto settings = libtorch::NcclBackend::Options::create();
+  settings->timeout = options.timeout;
+  settings->group_name = std::to_string(backends_made++);
+  settings->config.blocking = options.is_blocking ? 1 : 0;
+  auto backend = c10::make_intrusive<libtorch::NcclBackend>(store, options.rank, options.size, settings);
+  backend->setBoundDeviceId(at::Device(at::kCUDA, c10::cuda::current_device()));
   return backend;
 }
 

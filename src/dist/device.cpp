@@ -1,5 +1,6 @@
 #include "wsol/dist/device.hpp"
 
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <malloc.h>
 
@@ -10,6 +11,7 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/core/version.hpp"
 #include "wsol/dist/gpu_assignment.hpp"
 #include "wsol/dist/job.hpp"
 #include "wsol/dist/precision.hpp"
@@ -17,7 +19,7 @@
 namespace wsol {
 namespace {
 
-int take_gpu(const std::vector<std::string>& own_gpus, bool may_share, const Communicator& world) {
+Device take_gpu(const std::vector<std::string>& own_gpus, bool may_share, const Communicator& world) {
   const auto node = world.split_by_node();
   std::vector<std::vector<std::string>> visible;
   for (const auto& list : node.all_gather(fmt::format("{}", fmt::join(own_gpus, " ")))) {
@@ -25,6 +27,7 @@ int take_gpu(const std::vector<std::string>& own_gpus, bool may_share, const Com
   }
   auto gpu = assign_gpus(visible)[node.rank()];
   const bool shares = may_share && world.any(!gpu);
+  cuda::Gpu taken;
   world.together([&] {
     if (own_gpus.empty()) throw InputError("rank {} {}; or use --device cpu", world.rank(), cuda::why_absent());
     if (shares) {
@@ -40,9 +43,11 @@ int take_gpu(const std::vector<std::string>& own_gpus, bool may_share, const Com
           "or set WSOL_SHARE_GPU=1 for a test",
           node.size(), world.rank(), own_gpus.size());
     }
-    cuda::activate(*gpu);
+    taken = cuda::activate(*gpu);
   });
-  return *gpu;
+  at::globalContext().setBenchmarkCuDNN(true);
+  add_to_versions("gpu", taken.model);
+  return {gpu, taken.has_native_bf16};
 }
 
 /// By default glibc returns each large tensor to the kernel, and every step then pays to fault its pages in again.
@@ -55,19 +60,19 @@ void keep_freed_memory() {
 
 Device choose_device(const std::string& request, const Communicator& world, bool may_share_gpus) {
   const auto gpus = request == "cpu" ? std::vector<std::string>() : cuda::visible_gpus();
-  Device device;
+  Device device{.has_native_bf16 = __builtin_cpu_supports("avx512bf16") != 0};
   if (world.any(request == "cuda" || !gpus.empty())) {
-    device.gpu = take_gpu(gpus, world.any(may_share_gpus || std::getenv("WSOL_SHARE_GPU") != nullptr), world);
+    device = take_gpu(gpus, world.any(may_share_gpus || std::getenv("WSOL_SHARE_GPU") != nullptr), world);
   }
-  device.has_native_bf16 =
-      !world.any(!(device.gpu ? cuda::has_native_bf16() : __builtin_cpu_supports("avx512bf16") != 0));
+  device.has_native_bf16 = !world.any(!device.has_native_bf16);
 
   // With a GPU the cores are left to the loader.
   if (std::getenv("OMP_NUM_THREADS") == nullptr) at::set_num_threads(device.gpu ? 1 : cores_of_rank());
   keep_freed_memory();
   allow_tf32(false);  // LibTorch starts with it on for convolutions, and fp32 must mean fp32.
-  log::info("Device: {}{}; ranks: {}; cores of rank 0: {}", device.name(), request == "auto" ? " (chosen by auto)" : "",
-            world.size(), cores_of_rank());
+  log::info("Device: {}{}{}; ranks: {}; cores of rank 0: {}", device.name(),
+            device.gpu ? ", " + versions().at("gpu") : "", request == "auto" ? " (chosen by auto)" : "", world.size(),
+            cores_of_rank());
   if (world.any(binding_wastes_cores())) {
     log::warn(
         "ranks are bound to one core each while others are idle, which starves the loader; "

@@ -35,6 +35,8 @@ void FailureWatch::announce_failure() {
 
 bool FailureWatch::has_failure() const { return group_.group()->has_message(tag_); }
 
-void FailureWatch::await_outcome() const { throw Abandoned("{}", group_.group()->answer_farewell()); }
+void FailureWatch::await_outcome() const {
+  throw Abandoned("{}", group_.group()->answer_farewell(group_.timeout_seconds()));
+}
 
 }  // namespace wsol

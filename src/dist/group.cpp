@@ -14,9 +14,12 @@ constexpr int farewell_tag = 0;
 
 void nap() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
 
-void await_farewell(const Communicator::Group& group, int from) {
+void await_farewell(const Communicator::Group& group, int from, double timeout_seconds) {
+  const Stopwatch waiting;
   while (!group.has_message(farewell_tag, from)) {
     roll_call::answer_if_called();
+    if (timeout_seconds > 0 && waiting.seconds() > timeout_seconds)
+      roll_call::time_out(group.world_ranks(), timeout_seconds);
     nap();
   }
 }
@@ -45,7 +48,7 @@ bool Communicator::Group::has_message(int tag, int from) const {
   return has_arrived != 0;
 }
 
-std::string Communicator::Group::exchange_farewells(std::string reason) const {
+std::string Communicator::Group::exchange_farewells(std::string reason, double timeout_seconds) const {
   constexpr int length = 512;
   int size = 0;
   MPI_Comm_size(handle, &size);
@@ -56,7 +59,7 @@ std::string Communicator::Group::exchange_farewells(std::string reason) const {
   }
   std::string first;
   for (int rank = 0; rank < size; ++rank) {
-    await_farewell(*this, rank);
+    await_farewell(*this, rank, timeout_seconds);
     std::string received(length, '\0');
     MPI_Recv(received.data(), length, MPI_CHAR, rank, farewell_tag, handle, MPI_STATUS_IGNORE);
     if (first.empty()) first = received.substr(0, received.find('\0'));
@@ -65,9 +68,9 @@ std::string Communicator::Group::exchange_farewells(std::string reason) const {
   return first;
 }
 
-std::string Communicator::Group::answer_farewell() const {
-  await_farewell(*this, MPI_ANY_SOURCE);
-  return exchange_farewells("");
+std::string Communicator::Group::answer_farewell(double timeout_seconds) const {
+  await_farewell(*this, MPI_ANY_SOURCE, timeout_seconds);
+  return exchange_farewells("", timeout_seconds);
 }
 
 void Communicator::Group::wait(MPI_Request& request, double timeout_seconds) {
@@ -86,7 +89,7 @@ void Communicator::Group::wait(MPI_Request& request, double timeout_seconds) {
     }
     roll_call::answer_if_called();
     if (has_message(farewell_tag)) {
-      const auto reason = exchange_farewells("");
+      const auto reason = exchange_farewells("", timeout_seconds);
       // MPI cannot cancel a collective. Let what the members have sent arrive while the buffers still exist; nothing
       // can follow it.
       const Stopwatch settling;

@@ -24,10 +24,10 @@ struct Communicator::Group {
   int take_tag() { return ++last_tag; }
   /// Whether such a message has arrived and not yet been received.
   bool has_message(int tag, int from = MPI_ANY_SOURCE) const;
-  /// Waits for some member's farewell, answering a roll call if one starts, then exchanges farewells.
-  std::string answer_farewell() const;
+  /// Waits for some member's farewell, as `wait` does, then exchanges farewells.
+  std::string answer_farewell(double timeout_seconds) const;
   /// Sends `reason`, which may be empty, to every member and waits for each one's. Returns the first that is not empty.
-  std::string exchange_farewells(std::string reason) const;
+  std::string exchange_farewells(std::string reason, double timeout_seconds) const;
 
   MPI_Comm handle;
   double seconds_waited = 0;

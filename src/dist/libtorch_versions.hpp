@@ -22,10 +22,8 @@ namespace wsol::libtorch {
 
 #if defined(WSOL_USES_NCCL) && WSOL_LIBTORCH_IS_AT_LEAST(2, 16)
 using NcclBackend = c10d::nccl2::ProcessGroupNCCL;
-inline constexpr bool nccl_connects_when_bound = true;
 #elif defined(WSOL_USES_NCCL)
 using NcclBackend = c10d::ProcessGroupNCCL;
-inline constexpr bool nccl_connects_when_bound = false;  // It does on first use.
 #endif
 
 /// A Reducer with DistributedDataParallel's bucket sizes, whose gradients are views of its buckets.

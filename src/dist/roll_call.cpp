@@ -55,7 +55,9 @@ std::vector<int> exchange_answers(const int& own_answer) {
   const int exit_status = speaker == answers.end() ? 1 : *speaker;
   const bool is_speaker = speaker - answers.begin() == own_rank;
   if (is_speaker) log::write(log::Level::error, message(answers));
-  if (all_failed(answers)) {
+  int is_main_thread = 0;  // No other may finalise MPI.
+  MPI_Is_thread_main(&is_main_thread);
+  if (all_failed(answers) && is_main_thread != 0) {
     MPI_Finalize();
     std::_Exit(exit_status);
   }

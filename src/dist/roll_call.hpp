@@ -12,7 +12,7 @@ namespace wsol::roll_call {
 /// Collective over the whole job, once, after MPI has started.
 void prepare();
 
-/// Ends the job with `error`.
+/// Ends the job with `error`. Any thread may call it.
 [[noreturn]] void fail(const Error& error);
 
 /// Ends the job, naming those of `awaited` (ranks of the whole job) that do not answer.

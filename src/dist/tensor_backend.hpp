@@ -22,8 +22,9 @@ struct TensorGroup::Backend {
   void run_collective(const at::Tensor& sent, const std::function<c10::intrusive_ptr<c10d::Work>()>& start);
 
   at::Device device;
+  double patience;  ///< The seconds that NCCL may take to connect, to abort or to close.
   // NCCL runs one group's collectives in order. With a group each, the backward pass gets its batch statistics without
-  // waiting for the buckets of gradients that are under way.
+  // waiting for the buckets of gradients that are under way. They are one group where two could deadlock.
   c10::intrusive_ptr<c10d::ProcessGroup> gradients;
   c10::intrusive_ptr<c10d::ProcessGroup> values;
   bool was_aborted = false;           ///< Written by the watch, and so read only once that has ended.

@@ -4,28 +4,20 @@
 
 #include <numeric>
 
-#include "cuda.hpp"
+#include "deadline.hpp"
 #include "libtorch_versions.hpp"
 #include "mpi_backend.hpp"
+#include "nccl.hpp"
 #include "tensor_backend.hpp"
-#include "wsol/dist/rendezvous.hpp"
 
 namespace wsol {
 namespace {
 
-/// Twice MPI's, so that a rank waiting there, which can name the one that hangs, speaks first.
-std::chrono::milliseconds nccl_timeout(const Communicator& group) {
-  if (group.timeout_seconds() == 0) return std::chrono::weeks(1);
-  return std::chrono::milliseconds(static_cast<std::int64_t>(2000 * group.timeout_seconds()));
-}
-
-c10::intrusive_ptr<c10d::ProcessGroup> make_process_group(const Communicator& group, const Device& device) {
-  const auto type = device.gpu ? c10d::ProcessGroup::NCCL : c10d::ProcessGroup::CUSTOM;
-  const auto transport =
-      device.gpu ? cuda::make_nccl_backend(open_rendezvous(group), group.rank(), group.size(), nccl_timeout(group))
-                 : make_mpi_backend(group);
+c10::intrusive_ptr<c10d::ProcessGroup> make_process_group(const Communicator& group, at::Device device) {
+  const auto type = device.is_cuda() ? c10d::ProcessGroup::NCCL : c10d::ProcessGroup::CUSTOM;
   auto process_group = c10::make_intrusive<c10d::ProcessGroup>(group.rank(), group.size());
-  process_group->setBackend(torch_device(device).type(), type, transport);
+  process_group->setBackend(device.type(), type,
+                            device.is_cuda() ? nccl::make_backend(group) : make_mpi_backend(group));
   process_group->setDefaultBackend(type);
   return process_group;
 }
@@ -51,9 +43,12 @@ at::Device torch_device(const Device& device) {
 }
 
 TensorGroup::Backend::Backend(const Communicator& ranks, const Device& on)
-    : device(torch_device(on)), gradients(make_process_group(ranks, on)), values(make_process_group(ranks, on)) {
+    : device(torch_device(on)), patience(nccl::patience_seconds(ranks)), gradients(make_process_group(ranks, device)) {
+  values = device.is_cuda() && nccl::orders_communicators() ? make_process_group(ranks, device) : gradients;
   if (!device.is_cuda()) return;
+  ranks.barrier();  // Until each has a watch, a rank that failed can reach the others only in MPI.
   watch.emplace(ranks, [this] {
+    const Deadline deadline(patience, "NCCL's abort after a rank's failure");
     was_aborted = true;
     // Both at once, since aborting one may wait for the device, which may be inside the other's collective.
     const std::jthread beside([this] { gradients->abort(); });
@@ -67,6 +62,7 @@ TensorGroup::Backend::~Backend() {
   if (std::uncaught_exceptions() > 0) watch->announce_failure();
   watch.reset();
   if (was_aborted) return;
+  const Deadline deadline(patience, "closing NCCL's connections");
   gradients->shutdown();
   values->shutdown();
 }
@@ -94,7 +90,13 @@ void TensorGroup::Backend::run_collective(const at::Tensor& sent,
 TensorGroup::TensorGroup(const Communicator& group, const Device& device) : rank_(group.rank()), size_(group.size()) {
   if (size_ == 1) return;
   backend_ = std::make_shared<Backend>(group, device);
-  confirm();  // NCCL connects on first use, which should not be in the middle of a step.
+  if (!device.gpu) return;
+  // NCCL connects on first use, and each pair of ranks on their first exchange. In a step, memory is shortest.
+  const Deadline deadline(backend_->patience, "connecting the GPUs");
+  const std::vector<std::int64_t> one_each(size_, 1);
+  all_to_all(at::zeros({size_}, backend_->device), one_each, one_each);
+  confirm();
+  backend_->traffic = {};
 }
 
 void TensorGroup::all_reduce(const at::Tensor& tensor) const {

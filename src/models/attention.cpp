@@ -51,13 +51,15 @@ struct AttentionByWholeHeads : torch::autograd::Function<AttentionByWholeHeads> 
 
 }  // namespace
 
+at::Tensor attention_by_whole_heads(const Heads& heads) {
+  return AttentionByWholeHeads::apply(heads.queries, heads.keys, heads.values);
+}
+
 at::Tensor fused_attention(const Heads& heads) {
   const auto& [queries, keys, values] = heads;
   // The fused kernels take no empty batch. The sum keeps all three in the graph.
   if (values.size(0) == 0) return queries + keys + values;
-  if (values.is_cpu() && values.scalar_type() == at::kBFloat16) {
-    return AttentionByWholeHeads::apply(queries, keys, values);
-  }
+  if (values.is_cpu() && values.scalar_type() == at::kBFloat16) return attention_by_whole_heads(heads);
   return at::scaled_dot_product_attention(queries, keys, values);
 }
 

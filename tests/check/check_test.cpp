@@ -15,12 +15,15 @@ NetworkCase small_case(const std::string& architecture, const std::string& metho
 TEST(Check, CatchesAnyLayerWhoseGradientIsAFifthOffInEveryPrecision) {
   constexpr std::array precisions{Precision::fp32, Precision::tf32, Precision::bf16};
   auto network = small_case("tiny", "cam");
-  for (const auto& finding : check_network(network, precisions, device()))
-    EXPECT_TRUE(finding.passed()) << finding.worst;
+  const auto sound = check_network(network, precisions, device());
+  ASSERT_EQ(sound.size(), precisions.size());
+  for (const auto& finding : sound) EXPECT_TRUE(finding.passed()) << finding.worst;
   constexpr int layers = 9;  // Four convolutions, their batch norms, and the classifier.
   for (int layer = 0; layer < layers; ++layer) {
     network.faulty_layer = layer;
-    for (const auto& finding : check_network(network, precisions, device())) {
+    const auto faulty = check_network(network, precisions, device());
+    ASSERT_EQ(faulty.size(), precisions.size());
+    for (const auto& finding : faulty) {
       EXPECT_FALSE(finding.passed()) << "layer " << layer << " in " << finding.precision;
       EXPECT_NEAR(finding.error, 0.2, 0.05);
     }

@@ -22,7 +22,9 @@ isolated mpirun -np 2 wsol_dist check | tail -n 30
 isolated wsol_demo | tail -n 7
 isolated wsol_dist figure demo/train_log/Shapes --output figure.pdf | tail -n 1
 grep --quiet DejaVuSans figure.pdf || fail "the figure is not in the bundle's font"
-isolated wsol_benchmark --batch_size 2 --steps 1
+# Compiling takes minutes, so those rows run here with the compiler turned off.
+isolated TORCHDYNAMO_DISABLE=1 wsol_benchmark --batch_size 2 --steps 1 | tee benchmark.txt
+expect_text "$(<benchmark.txt)" deit_small-tscam-compiled
 
 printf '__version__ = "2.0.1"\ncuda = None\n' >other/torch/version.py
 touch other/torch/__init__.py

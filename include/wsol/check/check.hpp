@@ -14,9 +14,10 @@ struct CheckOptions {
   std::string method;
   /// Makes one layer's gradient a fifth too small in every network, so that each of them must fail.
   bool plants_fault = false;
+  bool measures_speeds = true;
 };
 
-/// Tests the device's arithmetic and the ranks' cooperation on made-up data, and times both. Every rank returns the
+/// Tests the device's arithmetic and the ranks' cooperation on made-up data, and may time both. Every rank returns the
 /// same findings. Collective.
 CheckReport run_checks(const CheckOptions& options, const Device& device, const Communicator& world);
 

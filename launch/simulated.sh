@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# As run.sh, with a wsol_dist that sees a simulated GPU. It is for tests: tests/simulated/README.md says what it shows.
+set -euo pipefail
+if (($# == 0)); then
+  echo "usage: $0 COMMAND...    for example: $0 mpirun -np 2 wsol_dist --dataset CUB --device cuda" >&2
+  exit 2
+fi
+WSOL_DEVICE=cpu
+# shellcheck source=launch/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+wsol_activate "$@"
+wsol_build programs simulated_wsol_dist
+PATH=$WSOL_BUILD_DIR/simulated:$PATH
+exec "$@"
