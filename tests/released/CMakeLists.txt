@@ -1,2 +1,3 @@
-wsol_add_test(released SOURCES files_test.cpp flags_test.cpp LINK wsol::shards wsol::eval wsol::run_files wsol::sweep_files)
+wsol_add_test(released SOURCES defaults_test.cpp files_test.cpp flags_test.cpp later_kinds_test.cpp released.cpp
+              LINK nlohmann_json::nlohmann_json)
 add_dependencies(released_test programs)

@@ -1,8 +1,7 @@
-// Every flag in the first release's --help is still taken, with every choice that it listed.
+// Every flag in a release's --help is still taken, with every choice that it listed.
 #include <regex>
 
-#include "support/support.hpp"
-#include "wsol/core/text.hpp"
+#include "released.hpp"
 
 namespace wsol::test {
 namespace {
@@ -27,35 +26,36 @@ std::vector<std::string> listed_choices(const std::string& description) {
 
 }  // namespace
 
-class ReleasedFlags : public ::testing::TestWithParam<std::string> {};
+class ReleasedFlags : public Released, public ::testing::WithParamInterface<std::string> {};
 
 TEST_P(ReleasedFlags, AreStillTaken) {
-  const auto released =
-      flag_descriptions(read_file(source_folder() / "tests/released/0.1/help" / (GetParam() + ".txt")));
-  ASSERT_FALSE(released.empty());
-  const auto command = std::regex_replace(GetParam(), std::regex("\\."), " ");
-  const TemporaryFolder folder;
+  unpack_defaults(GetParam());
+  int flags = 0;
+  int choices = 0;
+  for (const auto& help : fs::directory_iterator(folder / "help")) {
+    const auto command = std::regex_replace(help.path().stem().string(), std::regex("\\."), " ");
+    SCOPED_TRACE(command);
+    const auto released = flag_descriptions(read_file(help));
+    if (released.empty()) continue;
 
-  // Flags are looked up in order, so the complaint is about the last only if all the others are known.
-  auto line = command + (released.contains("dataset_name") ? " --dataset=1" : "");
-  for (const auto& [name, description] : released) line += fmt::format(" --{}=1", name);
-  const auto [status, output] = run(folder.path(), line + " --never_released=1");
-  EXPECT_EQ(status, 2);
-  EXPECT_THAT(output, HasSubstr("unknown flag --never_released"));
+    // Flags are looked up in order, so the complaint is about the last only if all the others are known.
+    auto line = command + (released.contains("dataset_name") ? " --dataset=1" : "");
+    for (const auto& [name, description] : released) line += fmt::format(" --{}=1", name);
+    EXPECT_THAT(refusal(line + " --never_released=1"), HasSubstr("unknown flag --never_released"));
 
-  auto present = flag_descriptions(run_ok(folder.path(), command + " --help"));
-  for (const auto& [name, description] : released) {
-    EXPECT_THAT(listed_choices(present[name]), ::testing::IsSupersetOf(listed_choices(description))) << name;
+    auto present = flag_descriptions(run_ok(command + " --help"));
+    for (const auto& [name, description] : released) {
+      const auto listed = listed_choices(description);
+      EXPECT_THAT(listed_choices(present[name]), ::testing::IsSupersetOf(listed)) << name;
+      ++flags;
+      choices += static_cast<int>(listed.size());
+    }
   }
-  if (released.contains("storage")) {
-    EXPECT_THAT(listed_choices(released.at("storage")), ElementsAre("auto", "original", "resized"));
-  }
+  EXPECT_GT(flags, 250) << "the help was misread";
+  EXPECT_GT(choices, 100) << "the help was misread";
 }
 
-INSTANTIATE_TEST_SUITE_P(Commands, ReleasedFlags,
-                         ::testing::Values("wsol_dist.train", "wsol_dist.evaluate", "wsol_dist.sweep",
-                                           "wsol_dist.compare", "wsol_dist.report", "wsol_data.fetch",
-                                           "wsol_data.lists", "wsol_data.pack", "wsol_data.verify", "wsol_data.info",
-                                           "wsol_data.demo"));
+INSTANTIATE_TEST_SUITE_P(Releases, ReleasedFlags, ::testing::ValuesIn(released_commits()),
+                         [](const auto& commit) { return commit.param; });
 
 }  // namespace wsol::test

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Has a release's programs write one of each of their files, from generated data, and lists their flags.
+# Has a release's programs write one of each of their files, from generated data, with settings other than the defaults.
 # Usage: make_fixtures.sh PROGRAM_FOLDER OUTPUT_FOLDER
 #
 # 0.1/ was written by commit fbf6ffd. A release's folder is never written again: it stands for what users have.
@@ -44,11 +44,6 @@ wsol_dist evaluate "${checkpoint[@]}" --output results/boxes.json
 for maps in maps maps.h5; do # Of two images, since a map takes 400 kB.
   wsol_dist evaluate "${checkpoint[@]}" --split val --num_val_sample_per_class 1 --save_scoremaps $maps \
     --output results/val_sample.json
-done
-
-mkdir help
-for command in wsol_dist\ {train,evaluate,sweep,compare,report} wsol_data\ {fetch,lists,pack,verify,info,demo}; do
-  $command --help >"help/${command/ /.}.txt"
 done
 
 find . -name .lock -delete
