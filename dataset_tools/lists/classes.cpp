@@ -1,103 +1,270 @@
-#include "classes.hpp"
-
 #include <algorithm>
-#include <map>
-#include <set>
+#include <unordered_set>
 
+#include "copies.hpp"
 #include "names.hpp"
+#include "resolve.hpp"
 #include "wsol/core/text.hpp"
 
-namespace wsol {
+namespace wsol::listing {
 namespace {
 
-/// "great_pyrenees" of great_pyrenees_12.jpg.
+using Names = std::set<std::string>;
+
+/// What the weightiest rows say an image's classes are.
+struct Labels {
+  Names names;
+  const Row* row = nullptr;
+  const Row* rival = nullptr;  ///< One that says otherwise.
+};
+
+Labels labels_of(const Photo& photo, bool takes_numbers) {
+  Labels labels;
+  for (const auto* row : photo.rows) {
+    if (row->classes.empty() || row->source->is_prediction) continue;
+    if (!takes_numbers && parse_number(row->classes.front())) continue;
+    Names names;
+    for (const auto& name : row->classes) names.insert(composed(name));
+    if (labels.row == nullptr || row->class_weight > labels.row->class_weight) {
+      labels = {names, row};
+    } else if (row->class_weight == labels.row->class_weight && names != labels.names) {
+      labels.rival = row;
+    }
+  }
+  return labels;
+}
+
+/// Finds the class that a name stands for, as the box "Sea Lion" does for the folder sea_lion.
+class ClassIndex {
+ public:
+  explicit ClassIndex(Names classes) : classes_(std::move(classes)) {
+    for (const auto& name : classes_) by_plain_name_[plain_name(name)].push_back(name);
+  }
+
+  /// "" if it stands for none, or for several.
+  std::string find(const std::string& name) const {
+    if (classes_.contains(name)) return name;
+    const auto alike = by_plain_name_.find(plain_name(name));
+    return alike != by_plain_name_.end() && alike->second.size() == 1 ? alike->second.front() : "";
+  }
+
+ private:
+  Names classes_;
+  std::map<std::string, std::vector<std::string>> by_plain_name_;
+};
+
+/// People who type each box's class write "Dog" and "dog" for one. In codes such as Q, q and B-, each sign counts.
+void unify_spellings(Photos& photos, Omissions& omissions) {
+  std::map<std::string, std::string> spellings;
+  for (auto& photo : photos) {
+    for (auto& box : photo.boxes) {
+      const auto plain = plain_name(box.category);
+      if (photo.annotation->source->declares_classes || plain.size() < 3 || plain.size() != box.category.size())
+        continue;
+      const auto& first = spellings.emplace(plain, box.category).first->second;
+      if (first == box.category) continue;
+      omissions.add("other spellings of a class's name", fmt::format("{} for {} in {}", box.category, first, photo.id));
+      box.category = first;
+    }
+  }
+}
+
+/// "Boeing_737" of Boeing_737_12.jpg.
 std::string class_in_file_name(const std::string& id) {
-  const auto stem = fs::path(id).stem().string();
-  return stem.substr(0, stem.find_last_not_of("0123456789_-. ()") + 1);
+  const auto original = original_name(without_extension(file_name_of(id)));
+  auto name = original.substr(0, original.find_last_not_of(')') + 1);
+  name = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return composed(name.substr(0, name.find_last_not_of("_-. (") + 1));
 }
 
-std::string class_in_boxes(const Photo& photo, bool takes_largest, Omissions& omissions) {
-  const auto& boxes = photo.boxes;
-  if (boxes.empty()) {
-    omissions.add("images with no box, and so no class", photo.id);
-    return "";
+class ClassResolver {
+ public:
+  ClassResolver(Photos& photos, const ListOptions& options, Omissions& omissions)
+      : photos_(photos), takes_largest_(options.several_classes == "largest"), omissions_(omissions) {
+    for (const auto& photo : photos) {
+      if (!photo.class_folder.empty()) folders_.insert(photo.class_folder);
+      for (const auto& box : photo.boxes) {
+        if (!box.category.empty()) categories_.insert(box.category);
+      }
+    }
+    // A number gives way to the names that the boxes have.
+    const auto is_named = [](const std::string& category) { return !parse_number(category); };
+    const bool takes_numbers = std::ranges::count_if(categories_, is_named) < 2;
+    for (const auto& photo : photos) {
+      labels_.push_back(labels_of(photo, takes_numbers));
+      label_names_.insert(labels_.back().names.begin(), labels_.back().names.end());
+    }
+    for (std::size_t photo = 0; photo < photos.size(); ++photo) {
+      if (photos[photo].class_folder.empty()) continue;
+      for (const auto& name : said_of(photo)) folders_of_name_[name].insert(photos[photo].class_folder);
+    }
   }
-  if (std::ranges::all_of(boxes, [](const auto& box) { return box.score.has_value(); })) {
-    return std::ranges::max(boxes, {}, &LabelledBox::score).category;
+
+  /// Throws an InputError if that is ambiguous, or if nothing tells.
+  bool are_folders_classes() const {
+    if (folders_.empty() && categories_.empty() && label_names_.empty()) {
+      const auto& id = photos_.front().id;
+      const auto name = class_in_file_name(id);
+      throw omissions_.refusal(fmt::format(
+          "nothing gives the classes of images such as {}. Put them in a folder for each class, pass --boxes{}", id,
+          name.empty() ? "" : fmt::format(", or pass --classes_from file_names if its class is '{}'", name)));
+    }
+    if (folders_.empty()) return false;
+    const ClassIndex index(folders_);
+    const auto names_a_folder = [&](const auto& entry) { return !index.find(entry.first).empty(); };
+    if (std::ranges::any_of(folders_of_name_, names_a_folder)) return true;
+    if (std::max(categories_.size(), label_names_.size()) <= 1) return true;
+    if (folders_.size() == 1) return false;
+    // The same classes under other names, such as n02085620-Chihuahua and Chihuahua.
+    std::map<std::string, std::string> name_in_folder;
+    for (const auto& [name, folders] : folders_of_name_) {
+      const auto& other = name_in_folder.emplace(*folders.begin(), name).first->second;
+      if (folders.size() == 1 && (other == name || label_names_.empty())) continue;
+      throw InputError(
+          "the classes are ambiguous: {}, and no folder is named as a class is; pass --classes_from folders or "
+          "--classes_from annotations",
+          folders.size() > 1
+              ? fmt::format("'{}' is in the folders {} and {}", name, *folders.begin(), *folders.rbegin())
+              : fmt::format("the folder {} holds '{}' and '{}'", *folders.begin(), other, name));
+    }
+    return true;
   }
-  const auto area = [](const LabelledBox& each) {
-    return std::int64_t{each.box.x1 - each.box.x0} * (each.box.y1 - each.box.y0);
-  };
-  auto largest = std::ranges::max(boxes, {}, area).category;
-  if (largest.empty()) omissions.add("images whose largest box has no class name", photo.id);
-  const auto is_alike = [&](const auto& box) { return plain_name(box.category) == plain_name(largest); };
-  if (takes_largest || largest.empty() || std::ranges::all_of(boxes, is_alike)) return largest;
-  omissions.add("images with boxes of several classes (--several_classes largest keeps them)", photo.id);
-  return "";
+
+  /// With `is_guess`, an image whose table names another class's folder is left out.
+  void take_folders(bool is_guess) {
+    const ClassIndex index(folders_);
+    for (std::size_t place = 0; place < photos_.size(); ++place) {
+      auto& photo = photos_[place];
+      const auto& labels = labels_[place].names;
+      photo.class_name = photo.class_folder;
+      if (photo.class_folder.empty()) {
+        // As in ImageNet, whose val has no class folders.
+        const auto name = annotated_class(place);
+        const auto folders = folders_of_name_.find(name);
+        photo.class_name = index.find(name);
+        if (photo.class_name.empty() && folders != folders_of_name_.end() && folders->second.size() == 1) {
+          photo.class_name = *folders->second.begin();
+        }
+        if (photo.class_name.empty() && !name.empty()) omissions_.add("images of a class that has no folder", photo.id);
+      } else if (const auto listed = labels.size() == 1 ? index.find(*labels.begin()) : "";
+                 is_guess && !listed.empty() && listed != photo.class_folder) {
+        omissions_.add("images whose folder and table differ in class (--classes_from decides)", photo.id);
+        photo.class_name.clear();
+      }
+    }
+  }
+
+  void take_annotations() {
+    for (std::size_t photo = 0; photo < photos_.size(); ++photo) photos_[photo].class_name = annotated_class(photo);
+  }
+
+ private:
+  /// The classes that people gave the photo: those of the tables if there are any, or else those of its boxes.
+  Names said_of(std::size_t photo) const {
+    if (!label_names_.empty()) return labels_[photo].names;
+    Names names;
+    if (photos_[photo].has_predicted_boxes()) return names;
+    for (const auto& box : photos_[photo].boxes) names.insert(box.category);
+    names.erase("");
+    return names;
+  }
+
+  std::string annotated_class(std::size_t place) {
+    const auto& photo = photos_[place];
+    const auto& [labels, row, rival] = labels_[place];
+    if (rival != nullptr) {
+      throw InputError("{} and {} give {} different classes; leave one out with --ignore_files", row->source->path,
+                       rival->source->path, photo.id);
+    }
+    if (labels.size() == 1) return *labels.begin();
+    const auto leave_out = [&](const char* cause) {
+      omissions_.add(cause, photo.id);
+      return std::string();
+    };
+    const auto& boxes = photo.boxes;
+    if (labels.size() > 1 && (!takes_largest_ || boxes.empty())) return leave_out("images with several classes");
+    if (boxes.empty()) return leave_out("images with no box, and so no class");
+    const auto area = [](const LabelledBox& each) {
+      return std::int64_t{each.box.x1 - each.box.x0} * (each.box.y1 - each.box.y0);
+    };
+    const auto score = [](const LabelledBox& each) { return each.region->score; };
+    const bool has_scores = std::ranges::all_of(boxes, [&](const auto& box) { return score(box).has_value(); });
+    auto name = has_scores ? std::ranges::max(boxes, {}, score).category : std::ranges::max(boxes, {}, area).category;
+    // Beside a table of classes, boxes that are all called "object" name none.
+    const bool is_generic = categories_.size() == 1 && !label_names_.empty() && !label_names_.contains(name);
+    if (name.empty() || is_generic) return leave_out("images whose box has no class name");
+    const auto is_alike = [&](const LabelledBox& box) { return box.category == name; };
+    if (has_scores || takes_largest_ || std::ranges::all_of(boxes, is_alike)) return name;
+    return leave_out("images with boxes of several classes (--several_classes largest keeps them)");
+  }
+
+  Photos& photos_;
+  bool takes_largest_;
+  Omissions& omissions_;
+  Names folders_;
+  Names categories_;
+  Names label_names_;
+  std::vector<Labels> labels_;
+  std::map<std::string, Names> folders_of_name_;
+};
+
+void take_file_names(Photos& photos, Omissions& omissions) {
+  std::unordered_set<std::string> ids;
+  for (const auto& photo : photos) ids.emplace(without_extension(photo.id));
+  for (auto& photo : photos) {
+    // cat_12 (1).jpg is a file manager's copy of cat_12.jpg.
+    const auto original = photo.id.substr(0, photo.id.rfind(" ("));
+    photo.class_name = class_in_file_name(ids.contains(original) ? original + ".jpg" : photo.id);
+    if (photo.class_name.empty()) omissions.add("images with no class", photo.id);
+  }
 }
 
-/// Those of the photo's class. Failing that, those of no other class, for tools that call everything "object".
-void keep_own_boxes(Photo& photo, const std::set<std::string>& plain_classes, Omissions& omissions) {
-  const auto is_own = [&](const LabelledBox& box) { return plain_name(box.category) == plain_name(photo.class_name); };
-  const bool has_own = std::ranges::any_of(photo.boxes, is_own);
-  std::erase_if(photo.boxes, [&](const LabelledBox& box) {
-    const bool is_other = has_own ? !is_own(box) : plain_classes.contains(plain_name(box.category));
-    if (is_other)
+/// Those of the photo's class. For a class that no box is named as, those of no other class, since some tools call
+/// everything "object".
+void keep_own_boxes(Photos& photos, Omissions& omissions) {
+  Names classes;
+  for (const auto& photo : photos) classes.insert(photo.class_name);
+  const ClassIndex index(classes);
+  Names named_by_boxes;
+  for (const auto& photo : photos) {
+    if (photo.has_predicted_boxes()) continue;
+    for (const auto& box : photo.boxes) named_by_boxes.insert(index.find(box.category));
+  }
+  for (auto& photo : photos) {
+    std::erase_if(photo.boxes, [&](const LabelledBox& box) {
+      const auto named = index.find(box.category);
+      if (box.category.empty() || named == photo.class_name) return false;
+      if (named.empty() && !named_by_boxes.contains(photo.class_name)) return false;
       omissions.add("boxes of another class than their image's", fmt::format("{} in {}", box.category, photo.id));
-    return is_other;
-  });
+      return true;
+    });
+  }
 }
 
 }  // namespace
 
-ClassSource guess_class_source(const Photos& photos) {
-  std::set<std::string> folders;
-  std::map<std::string, std::set<std::string>> folders_of_category;
+std::string resolve_classes(Photos& photos, const ListOptions& options, Omissions& omissions) {
+  unify_spellings(photos, omissions);
+  ClassResolver resolver(photos, options, omissions);
+  const bool is_guess = options.classes_from == "auto";
+  std::string origin = "the annotations";
+  if (options.classes_from == "file_names") {
+    origin = "the file names";
+    take_file_names(photos, omissions);
+  } else if (is_guess ? resolver.are_folders_classes() : options.classes_from == "folders") {
+    origin = "the folders";
+    resolver.take_folders(is_guess);
+  } else {
+    resolver.take_annotations();
+  }
+  std::erase_if(photos, [](const Photo& photo) { return trim(photo.class_name).empty(); });
   for (const auto& photo : photos) {
-    if (!photo.class_folder.empty()) folders.insert(plain_name(photo.class_folder));
-    for (const auto& box : photo.boxes) folders_of_category[plain_name(box.category)].insert(photo.class_folder);
-  }
-  if (folders.empty() && folders_of_category.empty()) {
-    const auto& id = photos.front().id;
-    const auto name = class_in_file_name(id);
-    throw InputError(
-        "nothing gives the classes of images such as {}. Put them in a folder for each class, pass --boxes{}", id,
-        name.empty() ? "" : fmt::format(", or pass --classes_from file_names if its class is '{}'", name));
-  }
-  if (folders.empty()) return ClassSource::annotations;
-  const auto names_a_folder = [&](const auto& category) { return folders.contains(category.first); };
-  if (folders_of_category.size() <= 1 || std::ranges::any_of(folders_of_category, names_a_folder))
-    return ClassSource::folders;
-  if (folders.size() == 1) return ClassSource::annotations;
-  // The same classes under other names, such as n02085620-Chihuahua and Chihuahua.
-  const auto is_spread = [](const auto& category) { return category.second.size() > 1; };
-  const auto spread = std::ranges::find_if(folders_of_category, is_spread);
-  if (spread == folders_of_category.end()) return ClassSource::folders;
-  throw InputError(
-      "the classes are ambiguous: boxes of '{}' are in the folders {} and {}, and no folder is named as a box "
-      "is; pass --classes_from folders or --classes_from annotations",
-      spread->first, *spread->second.begin(), *spread->second.rbegin());
-}
-
-void assign_classes(Photos& photos, ClassSource source, bool takes_largest, Omissions& omissions) {
-  std::map<std::string, std::string> spellings;
-  std::set<std::string> plain_classes;
-  for (auto& photo : photos) {
-    if (source == ClassSource::annotations) {
-      // People write "Dog" and "dog" for one class.
-      const auto name = class_in_boxes(photo, takes_largest, omissions);
-      photo.class_name = spellings.emplace(plain_name(name), name).first->second;
-    } else {
-      photo.class_name = source == ClassSource::folders ? photo.class_folder : class_in_file_name(photo.id);
-      if (photo.class_name.empty()) omissions.add("images with no class", photo.id);
-    }
     if (photo.class_name.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
       throw InputError("the class of {} has a line break or a zero byte in its name", photo.id);
     }
-    plain_classes.insert(plain_name(photo.class_name));
   }
-  std::erase_if(photos, [](const Photo& photo) { return trim(photo.class_name).empty(); });
-  for (auto& photo : photos) keep_own_boxes(photo, plain_classes, omissions);
+  keep_own_boxes(photos, omissions);
+  return origin;
 }
 
-}  // namespace wsol
+}  // namespace wsol::listing

@@ -1,102 +1,93 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
+#include <cmath>
 
 #include "../commands.hpp"
-#include "boxes.hpp"
-#include "classes.hpp"
-#include "layout.hpp"
-#include "masks.hpp"
+#include "formats/formats.hpp"
+#include "formats/masks.hpp"
+#include "inventory.hpp"
 #include "names.hpp"
 #include "output.hpp"
-#include "wsol/core/limits.hpp"
+#include "sources.hpp"
+#include "unused.hpp"
+#include "wsol/core/folder_lock.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/core/parallel.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/images/image.hpp"
-#include "wsol/images/orientation.hpp"
 #include "wsol/lists/benchmark.hpp"
 
-namespace wsol {
+namespace wsol::listing {
 namespace {
 
-struct ListOptions {
-  fs::path boxes;
-  fs::path masks;
-  std::string classes_from = "auto";
-  std::string several_classes = "leave_out";
-  std::string without_mask = "leave_out";
-  Shares shares;
-  bool overwrite = false;
+void add_list_flags(ListOptions& options, Flags& flags) {
+  flags.add("boxes", &options.boxes, "a COCO, VOC, CVAT, Label Studio or YOLO file, a table, or a folder of them");
+  flags.add("masks", &options.masks, "a folder of masks that are named as their images are; it may be the images' own");
+  flags.add("columns", &options.columns,
+            "a table's columns, where their names are not known: image=NAME,x0=NAME,... and also y0, x1, y1, width, "
+            "height, class and split; numbers from 1 serve for names");
+  flags.add("ignore_files", &options.ignore_files, "files and folders that are not to be read; * stands for any text");
+  flags.add("classes_from", &options.classes_from, "what names an image's class")
+      .choices({"auto", "folders", "annotations", "file_names"});
+  flags.add("several_classes", &options.several_classes, "for an image whose boxes differ in class")
+      .choices({"leave_out", "largest"});
+  flags.add("without_mask", &options.without_mask, "for an image that has no mask")
+      .choices({"leave_out", "background"});
+  flags.add("drawn_on", &options.drawn_on, "the picture that was annotated, of an image with an EXIF rotation")
+      .choices({"upright", "stored"});
+  flags.add("val_share", &options.shares.val, "of each class of train, if there is no val split")
+      .range(0, 0.5)
+      .default_text(fmt::format("as before, or {}", default_val_share));
+  flags.add("test_share", &options.shares.test, "of each class of train, if there is no test split")
+      .range(0, 0.5)
+      .default_text(fmt::format("as before, or {}", default_test_share));
+  flags.add("seed", &options.shares.seed, "of that division; another one divides the images anew")
+      .range(0, 0x1p53 - 1)
+      .default_text("as before, or 0");
+  flags.add("overwrite", &options.overwrite, "replace the dataset's lists; images keep their split");
+}
 
-  void add_flags(Flags& flags) {
-    flags.add("boxes", &boxes, "a COCO, VOC, CVAT or YOLO file, or a folder of them");
-    flags.add("masks", &masks, "a folder of masks that are named as their images are; it may be the images' own");
-    flags.add("classes_from", &classes_from, "what names an image's class")
-        .choices({"auto", "folders", "annotations", "file_names"});
-    flags.add("several_classes", &several_classes, "for an image whose boxes differ in class")
-        .choices({"leave_out", "largest"});
-    flags.add("without_mask", &without_mask, "for an image that has no mask").choices({"leave_out", "background"});
-    flags.add("val_share", &shares.val, "of each class of train, if there is no val split").range(0, 0.5);
-    flags.add("test_share", &shares.test, "of each class of train, if there is no test split").range(0, 0.5);
-    flags.add("seed", &shares.seed, "of that division").range(0);
-    flags.add("overwrite", &overwrite, "replace the dataset's lists");
-  }
-
-  TruthKind truth() const {
-    if (!masks.empty()) return TruthKind::masks;
-    return boxes.empty() ? TruthKind::none : TruthKind::boxes;
-  }
-};
-
-Photos find_photos(const fs::path& root, const std::optional<MaskFolder>& masks, Omissions& omissions) {
-  auto files = find_files(root);
+/// Those of the `files` that are images and no masks.
+std::vector<std::string> image_ids(std::vector<std::string> files, const fs::path& root,
+                                   const std::optional<MaskFolder>& masks, Omissions& omissions) {
   std::erase_if(files, std::not_fn(has_image_extension));
   const auto plain_masks = recognise_masks(files, false);
-  Photos photos;
-  for (const auto& id : files) {
-    if (masks && masks->holds(id)) continue;
-    if (plain_masks.contains(id)) {
-      omissions.add("masks that --masks does not name", id);
-    } else if (id.find_first_of("\r\n") != std::string::npos || trim(id) != id) {
+  std::erase_if(files, [&](const std::string& id) {
+    if (masks && masks->holds(id)) return true;
+    if (plain_masks.contains(id)) omissions.add("masks that --masks does not name", id);
+    if (!plain_masks.contains(id) && (id.find_first_of("\r\n") != std::string::npos || trim(id) != id)) {
       throw InputError("{} cannot be listed; rename it without line breaks or leading spaces", root / id);
-    } else {
-      photos.push_back({.id = id});
     }
-  }
-  return photos;
-}
-
-void read_sizes(Photos& photos, const fs::path& root, int threads, Omissions& omissions) {
-  std::vector<std::string> faults(photos.size());
-  parallel_for(std::ssize(photos), threads, [&](std::int64_t place, int /*worker*/) {
-    auto& photo = photos[place];
-    try {
-      check_file_size(root / photo.id, max_image_bytes);
-      const auto bytes = read_file(root / photo.id);
-      photo.size = read_image_size(bytes, (root / photo.id).native());
-      photo.orientation = ignored_orientation(bytes);
-    } catch (const InputError& error) {
-      faults[place] = error.what();
-    }
+    return plain_masks.contains(id);
   });
-  for (const auto& fault : faults) {
-    if (!fault.empty()) omissions.add("images that cannot be read", fault);
+  return files;
+}
+
+/// A split that the dataset gives is never replaced by a drawn one, unless nothing in it has any truth.
+void refuse_lost_splits(const Photos& photos, const Resolution& resolution, const HeldOut& held_out,
+                        const Omissions& omissions) {
+  if (photos.empty()) throw omissions.refusal("no image is left");
+  for (const auto& [split, id] : resolution.given_splits) {
+    const bool is_replaced = held_out.origins.contains(split) && !resolution.unlabelled_splits.contains(split);
+    if (is_replaced || std::ranges::count(photos, split, &Photo::split) == 0) {
+      throw omissions.refusal(
+          fmt::format("no image of {} is left; {} has no box, mask or class, or is a copy", split, id));
+    }
   }
-  std::erase_if(photos, [](const Photo& photo) { return photo.size.width == 0; });
 }
 
-ClassSource class_source(const ListOptions& options, const Photos& photos) {
-  if (options.classes_from == "folders") return ClassSource::folders;
-  if (options.classes_from == "annotations") return ClassSource::annotations;
-  if (options.classes_from == "file_names") return ClassSource::file_names;
-  return guess_class_source(photos);
-}
-
-const char* describe_source(ClassSource source) {
-  if (source == ClassSource::folders) return "the folders";
-  return source == ClassSource::annotations ? "the annotations" : "the file names";
+void explain(const Resolution& resolution, const HeldOut& held_out, const fs::path& folder,
+             const Omissions& omissions) {
+  log::info("The classes come from {}.", resolution.classes_from);
+  if (!resolution.splits_from.empty()) log::info("The splits come from {}.", fmt::join(resolution.splits_from, ", "));
+  std::map<std::string, std::vector<std::string>> by_origin;
+  for (const auto& [split, origin] : held_out.origins) by_origin[origin].push_back(split);
+  for (const auto& [origin, splits] : by_origin) {
+    log::info("Images for {} were held out from {}.", fmt::join(splits, " and "), origin);
+  }
+  if (held_out.kept > 0 && !by_origin.empty()) {
+    log::info("{} images keep the split of the earlier lists. To divide them anew, delete {}.", held_out.kept, folder);
+  }
+  if (!omissions.empty()) log::info("Passed over:{}", omissions.format());
 }
 
 void make_lists(const DataOptions& data, const ListOptions& options) {
@@ -104,58 +95,54 @@ void make_lists(const DataOptions& data, const ListOptions& options) {
   if (!fs::is_directory(root)) throw InputError("there is no folder {}; check --data_root and --dataset", root);
   const auto folder = dataset_folder(data.metadata_root, root.filename());
   if (!options.overwrite) refuse_existing_lists(folder);
+  auto rule = make_mask_rule(data.mask_foreground, data.mask_ignore);
+  if (rule.is_default()) rule = read_mask_rule(folder);
   std::optional<MaskFolder> masks;
   if (!options.masks.empty()) {
-    masks.emplace(options.masks, root, data.mask_root.empty() ? root : dataset_folder(data.mask_root, root.filename()));
+    masks.emplace(options, root, data.mask_root.empty() ? root : dataset_folder(data.mask_root, root.filename()));
   }
+
   Omissions omissions;
-  const auto refuse = [&](const std::string& cause) {
-    return InputError("no lists were written: {}{}", cause, omissions.format());
-  };
+  Table table;
+  OtherFiles others{root, find_files(root, options.ignore_files, omissions)};
+  auto photos = read_photos(root, image_ids(others.files, root, masks, omissions), data.worker_threads(), omissions);
+  std::erase_if(others.files, has_image_extension);
+  read_webdataset(root, others.files, photos, table, omissions);
+  if (photos.empty()) throw omissions.refusal(fmt::format("{} holds no images", root));
+  others.named_splits = read_yolo_splits(root, others.files);
+  for (const auto& name : dataset_file_names()) others.own_lists.insert(fs::absolute(folder / name).lexically_normal());
+  read_folders(photos, others.named_splits);
+  auto split_like_folders = find_split_like_folders(photos);
+  const auto image_count = photos.size();
+  ImageFinder finder(photos);
+  read_sources(others, options, photos, finder, table, omissions);
+  if (masks) masks->read(table, finder, data.worker_threads());
 
-  auto photos = find_photos(root, masks, omissions);
-  read_sizes(photos, root, data.worker_threads(), omissions);
-  if (photos.empty()) throw refuse(fmt::format("{} holds no images", root));
-  read_folders(photos, omissions);
-  if (!options.boxes.empty())
-    attach_boxes(photos, read_annotations(options.boxes, root, omissions), options.boxes, omissions);
-  if (masks) masks->attach(photos, omissions);
-  const auto split_source = read_listed_splits(photos, root, options.boxes, omissions);
-  if (options.truth() == TruthKind::boxes &&
-      std::ranges::all_of(photos, [](const auto& photo) { return photo.boxes.empty(); })) {
-    throw refuse("no box can be used");
-  }
-  std::map<std::string, std::string> first_of_given_split;
-  for (const auto& photo : photos) first_of_given_split.emplace(photo.split, photo.id);
-  first_of_given_split.erase("");
+  const auto resolution = resolve(photos, table, finder, options, omissions);
+  for (const auto& photo : photos) split_like_folders.erase(photo.class_name);
+  const History earlier(folder);
+  auto history = earlier;
+  const auto held_out = hold_out(photos, options.shares, options.truth() != TruthKind::none, history, omissions);
+  refuse_lost_splits(photos, resolution, held_out, omissions);
+  refuse_unused_splits(held_out, resolution, table, split_like_folders, finder, image_count);
 
-  const auto source = class_source(options, photos);
-  assign_classes(photos, source, options.several_classes == "largest", omissions);
-  for (auto& photo : photos) {
-    photo.has_truth = masks ? !photo.masks.empty() || options.without_mask == "background" : !photo.boxes.empty();
-  }
-  auto division = divide(std::move(photos), options.truth() != TruthKind::none, omissions);
-  if (division.empty()) throw refuse("no image is left");
-  const auto held_out = hold_out(division, options.shares);
-  for (const auto& [split, id] : first_of_given_split) {
-    if (!division.contains(split))
-      throw refuse(fmt::format("no image of {} is left; {} has no box, mask or class", split, id));
-  }
-
+  const FolderLock lock(folder);
+  if (!options.overwrite) refuse_existing_lists(folder);
+  if (History(folder) != earlier) throw InputError("another command has just changed {}; run this one again", folder);
   if (masks) masks->link();
-  write_dataset(division, options.truth(), folder);
-  log::info("The classes come from {}.", describe_source(source));
-  if (!split_source.empty()) log::info("The splits come from {}.", split_source);
-  if (!held_out.empty()) log::info("Images for {} were held out from train.", fmt::join(held_out, " and "));
-  if (!omissions.empty()) log::info("Passed over:{}", omissions.format());
-  summarise(division, options.truth());
+  write_dataset(photos, options.truth(), rule, history, folder);
+  explain(resolution, held_out, folder, omissions);
+  summarise(photos, options.truth());
 }
 
 }  // namespace
+}  // namespace wsol::listing
+
+namespace wsol {
 
 void lists_command(Invocation& call) {
-  ListOptions options;
-  options.add_flags(call.flags);
+  listing::ListOptions options;
+  listing::add_list_flags(options, call.flags);
   if (!call.parse()) return;
   const auto& name = call.data.dataset_name;
   if (!is_contained(name) || name.find('/') != std::string::npos) {
@@ -167,7 +154,10 @@ void lists_command(Invocation& call) {
   if (!call.split.empty()) {
     throw InputError("lists are made for all splits at once, so that their labels agree; leave out --split");
   }
-  call.world.on_root([&] { make_lists(call.data, options); });
+  if (const auto seed = options.shares.seed; seed && *seed != std::floor(*seed)) {
+    throw InputError("--seed is '{}'; expected a whole number", *seed);
+  }
+  call.world.on_root([&] { listing::make_lists(call.data, options); });
 }
 
 }  // namespace wsol

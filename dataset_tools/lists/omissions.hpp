@@ -4,7 +4,9 @@
 #include <map>
 #include <string>
 
-namespace wsol {
+#include "wsol/core/error.hpp"
+
+namespace wsol::listing {
 
 /// What was passed over in making lists, counted by cause.
 class Omissions {
@@ -24,6 +26,10 @@ class Omissions {
     }
     return text;
   }
+  /// An error that ends with what was passed over, since that is often its cause.
+  InputError refusal(std::string_view cause) const {
+    return InputError("no lists were written: {}{}{}", cause, empty() ? "" : "\nPassed over:", format());
+  }
 
  private:
   struct Tally {
@@ -33,4 +39,4 @@ class Omissions {
   std::map<std::string, Tally> by_cause_;
 };
 
-}  // namespace wsol
+}  // namespace wsol::listing

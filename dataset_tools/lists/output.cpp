@@ -5,43 +5,94 @@
 #include <algorithm>
 #include <set>
 
+#include "replace_files.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/lists/listed_split.hpp"
 
-namespace wsol {
+namespace wsol::listing {
 namespace {
 
+constexpr const char* coco_images_name = "coco_image_ids.txt";
+constexpr const char* coco_categories_name = "coco_category_ids.txt";
+
+using SplitPhotos = std::vector<const Photo*>;
+
 /// Sorted.
-std::vector<std::string> class_names_of(const Division& division) {
+std::vector<std::string> class_names_of(const Photos& photos) {
   std::set<std::string> names;
-  for (const auto& [split, classes] : division) {
-    for (const auto& [name, photos] : classes) names.insert(name);
-  }
+  for (const auto& photo : photos) names.insert(photo.class_name);
   return {names.begin(), names.end()};
 }
 
-SplitLists lists_of(const std::map<std::string, Photos>& classes, const std::vector<std::string>& names,
-                    TruthKind truth) {
+int label_of(const Photo& photo, const std::vector<std::string>& names) {
+  return static_cast<int>(std::ranges::lower_bound(names, photo.class_name) - names.begin());
+}
+
+SplitLists lists_of(const SplitPhotos& photos, const std::vector<std::string>& names, TruthKind truth) {
   SplitLists lists{.truth_kind = truth};
-  for (const auto& [name, photos] : classes) {
-    if (!std::ranges::all_of(photos, &Photo::has_truth)) lists.truth_kind = TruthKind::none;
+  // Train may have predicted boxes. Its masks are never read, and packing them would take time and room.
+  const auto has_boxes = [](const Photo* photo) { return !photo->boxes.empty(); };
+  if (photos.front()->split == "train" && (truth == TruthKind::masks || !std::ranges::all_of(photos, has_boxes))) {
+    lists.truth_kind = TruthKind::none;
   }
-  for (const auto& [name, photos] : classes) {
-    for (const auto& photo : photos) {
-      lists.ids.push_back(photo.id);
-      lists.labels.push_back(static_cast<int>(std::ranges::lower_bound(names, name) - names.begin()));
-      lists.sizes.push_back(photo.size);
-      if (lists.truth_kind == TruthKind::boxes) {
-        for (const auto& labelled : photo.boxes) lists.boxes.push_back(labelled.box);
-      } else if (lists.truth_kind == TruthKind::masks) {
-        lists.mask_paths.push_back(photo.ignore_mask);
-        for (const auto& path : photo.masks) lists.mask_paths.push_back(path);
-      }
-      if (lists.truth_kind != TruthKind::none) lists.truth_ends.push_back(lists.boxes.size() + lists.mask_paths.size());
+  for (const auto* photo : photos) {
+    lists.ids.push_back(photo->id);
+    lists.labels.push_back(label_of(*photo, names));
+    lists.sizes.push_back(photo->size);
+    if (lists.truth_kind == TruthKind::boxes) {
+      for (const auto& labelled : photo->boxes) lists.boxes.push_back(labelled.box);
+    } else if (lists.truth_kind == TruthKind::masks) {
+      lists.mask_paths.push_back(photo->ignore_mask);
+      for (const auto& path : photo->masks) lists.mask_paths.push_back(path);
     }
+    if (lists.truth_kind != TruthKind::none) lists.truth_ends.push_back(lists.boxes.size() + lists.mask_paths.size());
   }
   return lists;
+}
+
+/// Writes nothing unless the keys and the ids match one to one, which they need not where several files number anew.
+void write_ids(const std::set<std::pair<std::string, std::string>>& pairs, const fs::path& path) {
+  std::set<std::string> keys;
+  std::set<std::string> ids;
+  std::string text;
+  for (const auto& [key, id] : pairs) {
+    if (!keys.insert(key).second || !ids.insert(id).second) return;
+    text += delimited_line({key, id});
+  }
+  if (!text.empty()) write_file(path, text);
+}
+
+/// With these, `wsol_dist predict` numbers images and categories as the user's COCO file does.
+void write_coco_ids(const SplitPhotos& of_split, const Photos& all, const std::vector<std::string>& names,
+                    const fs::path& folder) {
+  std::set<std::pair<std::string, std::string>> images;
+  std::set<const Source*> files;
+  for (const auto* photo : of_split) {
+    if (photo->annotation == nullptr || photo->annotation->coco_id.empty()) continue;
+    images.emplace(photo->id, photo->annotation->coco_id);
+    files.insert(photo->annotation->source);
+  }
+  // The split's own files come first. Others give the classes that those have no image of.
+  std::map<std::string, std::set<std::string>> own_ids;
+  std::map<std::string, std::set<std::string>> other_ids;
+  for (const auto& photo : all) {
+    if (files.empty() || photo.annotation == nullptr || photo.annotation->coco_id.empty()) continue;
+    auto& ids = files.contains(photo.annotation->source) ? own_ids : other_ids;
+    for (const auto& box : photo.boxes) ids[std::to_string(label_of(photo, names))].insert(box.region->category_id);
+  }
+  std::set<std::pair<std::string, std::string>> categories;
+  std::set<std::string> taken;
+  for (const auto* ids : {&own_ids, &other_ids}) {
+    for (const auto& [label, of_label] : *ids) {
+      const bool is_free = ids == &own_ids || (!own_ids.contains(label) && !taken.contains(*of_label.begin()));
+      if (of_label.size() > 1 || !is_free) continue;
+      categories.emplace(label, *of_label.begin());
+      taken.insert(*of_label.begin());
+    }
+  }
+  write_ids(images, folder / coco_images_name);
+  write_ids(categories, folder / coco_categories_name);
 }
 
 void warn_of_shifted_labels(const fs::path& path, const std::vector<std::string>& names) {
@@ -49,51 +100,64 @@ void warn_of_shifted_labels(const fs::path& path, const std::vector<std::string>
   const auto earlier = split_words(read_file(path), "\r\n");
   const auto [before, now] = std::ranges::mismatch(earlier, names);
   if (before == earlier.end() || now == names.end()) return;
-  log::warn("label {} was {} and is now {}; models that were trained on the earlier lists do not fit these",
-            now - names.begin(), *before, *now);
-}
-
-std::size_t images_in(const Division& division, const std::string& split, const std::string& name) {
-  return division.contains(split) && division.at(split).contains(name) ? division.at(split).at(name).size() : 0;
+  log::warn("label {} was {} and is now {}; checkpoints of the earlier lists will be refused", now - names.begin(),
+            *before, *now);
 }
 
 }  // namespace
 
+std::vector<fs::path> dataset_file_names() {
+  std::vector<fs::path> names{class_names_file, mask_rule_file, History::images_file, History::shares_file};
+  for (const fs::path split : split_names) {
+    for (const char* name : {coco_images_name, coco_categories_name}) names.push_back(split / name);
+    for (const char* name : list_file_names) names.push_back(split / name);
+  }
+  return names;
+}
+
 void refuse_existing_lists(const fs::path& folder) {
-  std::vector<fs::path> paths{folder / class_names_file};
-  for (const char* split : split_names) {
-    for (const char* name : list_file_names) paths.push_back(folder / split / name);
-  }
-  for (const auto& path : paths) {
-    if (fs::exists(path))
-      throw InputError("{} already holds lists, such as {}; --overwrite replaces them", folder, path);
+  for (const auto& name : dataset_file_names()) {
+    if (fs::exists(folder / name)) {
+      throw InputError("{} already holds lists, such as {}; --overwrite replaces them", folder, folder / name);
+    }
   }
 }
 
-void write_dataset(const Division& division, TruthKind truth, const fs::path& folder) {
-  const auto names = class_names_of(division);
+void write_dataset(const Photos& photos, TruthKind truth, const MaskRule& rule, const History& history,
+                   const fs::path& folder) {
+  const auto names = class_names_of(photos);
+  std::map<std::string, SplitPhotos> splits;
+  for (const auto& photo : photos) splits[photo.split].push_back(&photo);
   warn_of_shifted_labels(folder / class_names_file, names);
-  for (const char* split : split_names) fs::remove(folder / split / "image_ids.txt");  // Of an earlier division.
-  write_file(folder / class_names_file, fmt::format("{}\n", fmt::join(names, "\n")));
-  for (const auto& [split, classes] : division) {
-    // Nothing reads the masks of train, and packing them would take time and room.
-    const auto kind = truth == TruthKind::masks && split == "train" ? TruthKind::none : truth;
-    const auto lists = lists_of(classes, names, kind);
-    write_lists(lists, folder / split);
-    const auto count = kind == TruthKind::masks ? lists.mask_paths.size() - lists.size() : std::ssize(lists.boxes);
-    log::info("{}: {} images, {} {}", folder / split, lists.size(), count,
-              truth == TruthKind::masks ? "masks" : "boxes");
-  }
+  std::vector<std::string> lines;
+  replace_files(folder, dataset_file_names(), [&](const fs::path& aside) {
+    write_file(aside / class_names_file, fmt::format("{}\n", fmt::join(names, "\n")));
+    write_mask_rule(rule, aside);
+    history.write(aside);
+    for (auto& [split, members] : splits) {
+      std::ranges::stable_sort(members, {},
+                               [](const Photo* photo) { return std::tie(photo->class_name, photo->place); });
+      const auto lists = lists_of(members, names, truth);
+      write_lists(lists, aside / split);
+      write_coco_ids(members, photos, names, aside / split);
+      const bool has_masks = lists.truth_kind == TruthKind::masks;
+      lines.push_back(fmt::format("{}: {} images, {} {}", folder / split, lists.size(),
+                                  has_masks ? lists.mask_paths.size() - lists.size() : std::ssize(lists.boxes),
+                                  truth == TruthKind::masks ? "masks" : "boxes"));
+    }
+  });
+  log::info("{}", fmt::join(lines, "\n"));
 }
 
-void summarise(const Division& division, TruthKind truth) {
+void summarise(const Photos& photos, TruthKind truth) {
   constexpr std::size_t most_rows = 30;
-  const auto names = class_names_of(division);
+  const auto names = class_names_of(photos);
+  std::map<std::pair<std::string, std::string>, std::int64_t> images_in;
+  for (const auto& photo : photos) ++images_in[{photo.split, photo.class_name}];
   std::vector<std::vector<std::string>> rows{{"label", "class", "train", "val", "test"}};
   for (std::size_t label = 0; label < std::min(names.size(), most_rows); ++label) {
     rows.push_back({std::to_string(label), names[label]});
-    for (const char* split : split_names)
-      rows.back().push_back(std::to_string(images_in(division, split, names[label])));
+    for (const char* split : split_names) rows.back().push_back(std::to_string(images_in[{split, names[label]}]));
   }
   log::info("{}", format_table(rows));
   if (names.size() > most_rows)
@@ -107,11 +171,13 @@ void summarise(const Division& division, TruthKind truth) {
     log::warn("val and test need truth: pass --boxes or --masks, or write their localization.txt yourself");
   for (const char* split : split_names) {
     auto missing = names;
-    std::erase_if(missing, [&](const std::string& name) { return images_in(division, split, name) > 0; });
+    std::erase_if(missing, [&](const std::string& name) { return images_in[{split, name}] > 0; });
     const auto count = missing.size();
     missing.resize(std::min<std::size_t>(count, 5));
     if (count == names.size()) {
-      log::warn("there is no {} split", split);
+      const bool can_be_drawn = truth != TruthKind::none && std::string_view(split) != "train";
+      log::warn("there is no {} split{}", split,
+                can_be_drawn ? fmt::format("; --{}_share holds one out of the images that have truth", split) : "");
     } else if (count > 0) {
       log::warn("{} has no image of {} of the {} classes: {}{}", split, count, names.size(), fmt::join(missing, ", "),
                 count > missing.size() ? ", ..." : "");
@@ -119,4 +185,4 @@ void summarise(const Division& division, TruthKind truth) {
   }
 }
 
-}  // namespace wsol
+}  // namespace wsol::listing

@@ -1,16 +1,22 @@
 #pragma once
 
-#include "division.hpp"
+#include "history.hpp"
+#include "wsol/lists/mask_rule.hpp"
 
-namespace wsol {
+namespace wsol::listing {
 
-/// Throws an InputError if the dataset's folder of lists holds any file that write_dataset would replace.
+/// The files that `write_dataset` may write, under the dataset's folder of lists.
+std::vector<fs::path> dataset_file_names();
+
+/// Throws an InputError if the folder holds any of them.
 void refuse_existing_lists(const fs::path& folder);
 
-/// Replaces the dataset's lists. A label is the rank of its class's name. Warns if that changes an earlier label.
-void write_dataset(const Division& division, TruthKind truth, const fs::path& folder);
+/// Replaces all the dataset's lists at once. A label is the rank of its class's name. Warns if that changes an earlier
+/// label. The caller must hold the folder's lock.
+void write_dataset(const Photos& photos, TruthKind truth, const MaskRule& rule, const History& history,
+                   const fs::path& folder);
 
 /// Prints the images of each class and split, and warns of one class and of a class that a split lacks.
-void summarise(const Division& division, TruthKind truth);
+void summarise(const Photos& photos, TruthKind truth);
 
-}  // namespace wsol
+}  // namespace wsol::listing

@@ -110,58 +110,5 @@ TEST_F(Commands, PackingGoesOnAfterAKill) {
   EXPECT_THAT(output, ContainsRegex(", [0-9]{1,2} of 100 shards to write"));
 }
 
-TEST_F(Commands, ListsFromClassFoldersAndCoco) {
-  std::string images;
-  std::string boxes;
-  for (int image = 0; image < 20; ++image) {
-    add_image(fmt::format("{}/{}.png", image < 10 ? "sea_lion" : "cat", image));
-    images += fmt::format(R"({{"id": {0}, "file_name": "export/{0}.png", "width": 40, "height": 30}},)", image);
-    for (const auto* box : {R"(7, "bbox": [1.4, 2.6, 10, 40])", R"(8, "bbox": [5, 6, 7, 8])", R"(8, "iscrowd": 1)"}) {
-      boxes += fmt::format(R"({{"image_id": {}, "category_id": {}}},)", image, box);
-    }
-  }
-  images.pop_back();
-  boxes.pop_back();
-  write_file(folder / "coco.json", fmt::format(R"({{"images": [{}], "annotations": [{}], "categories":
-      [{{"id": 7, "name": "Sea Lion"}}, {{"id": 8, "name": "cat"}}]}})",
-                                               images, boxes));
-  write_file(folder / "dataset/Mine/cat/._10.png", "left by a Mac");
-  succeeds("wsol_data lists --dataset Mine --boxes coco.json && wsol_data pack --dataset Mine");
-  EXPECT_EQ(read_file(folder / "metadata/Mine/class_names.txt"), "cat\nsea_lion\n");
-  EXPECT_EQ(listed("train").size(), 14);
-  EXPECT_THAT(listed("test").labels, ElementsAre(0, 0, 1, 1));
-  EXPECT_THAT(listed("val").boxes, ElementsAre(Box{5, 6, 12, 14}, Box{1, 3, 11, 30}));
-  EXPECT_EQ(succeeds("cat metadata/Mine/*/image_ids.txt | sort -u | wc -l"), "20\n");
-  EXPECT_THAT(refuses("wsol_data lists --dataset Mine"), HasSubstr("--overwrite"));
-}
-
-TEST_F(Commands, AnnotationsThatAreNestedTooDeeplyAreRefused) {
-  add_image("a/1.png");
-  std::string xml;
-  for (int level = 0; level < 100'000; ++level) xml += "<annotation>";
-  write_file(folder / "deep.xml", xml);
-  write_file(folder / "deep.json", std::string(1'000'000, '['));
-  for (const std::string name : {"deep.xml", "deep.json"}) {
-    EXPECT_THAT(refuses("wsol_data lists --dataset Mine --boxes " + name), HasSubstr(name + " is nested too deeply"));
-  }
-}
-
-TEST_F(Commands, ListsFromSplitFoldersAndVoc) {
-  for (const char* id : {"train/a/1.jpg", "train/b/2.jpg", "Validation/b/3,x.JPG"}) add_image(id);
-  const std::string xml =
-      "<annotation><size><width>40</width><height>30</height></size><object><name>thing</name><bndbox>"
-      "<xmin> 3 </xmin><ymin>4.0</ymin><xmax>20</xmax><ymax>25</ymax></bndbox></object></annotation>";
-  const std::string command = "wsol_data lists --dataset Mine --boxes voc --overwrite";
-  write_file(folder / "voc/1.xml", xml);
-  EXPECT_THAT(refuses(command), HasSubstr("Validation/b/3,x.JPG has no box"));
-  write_file(folder / "voc/3,x.xml", xml);
-  succeeds(command);
-  EXPECT_THAT(listed("val").labels, ElementsAre(1));
-  EXPECT_THAT(listed("val").boxes, ElementsAre(Box{3, 4, 20, 25}));
-  replace_in_file(folder / "voc/1.xml", ">40<", ">80<");
-  add_image("train/a/3,x.jpg");
-  EXPECT_THAT(refuses(command), AllOf(HasSubstr("1.xml says 80x30"), HasSubstr("is ambiguous")));
-}
-
 }  // namespace
 }  // namespace wsol::test

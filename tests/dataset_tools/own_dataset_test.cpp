@@ -1,9 +1,5 @@
 // wsol_data lists, on datasets in the shapes that annotation tools and public datasets give them.
-#include <fmt/ranges.h>
-
-#include "shards/fixtures.hpp"
-#include "wsol/core/text.hpp"
-#include "wsol/lists/listed_split.hpp"
+#include "dataset_tools/published_dataset.hpp"
 
 namespace wsol::test {
 namespace {
@@ -11,10 +7,9 @@ namespace {
 using ::testing::ContainsRegex;
 using ::testing::Each;
 
-class OwnDataset : public ::testing::Test {
+class OwnDataset : public PublishedDataset {
  protected:
-  void add(const std::string& path, const std::string& content) const { write_file(root / path, content); }
-  void add_image(const std::string& id) const { add(id, flat_image({40, 20}, 9, ".jpg")); }
+  void add_image(const std::string& id, ImageSize size = {40, 20}) const { add(id, flat_image(size, 9, ".jpg") + id); }
   /// Image i has the box 4,2 to 24,12, of the class ant if i is even, and otherwise bee.
   static std::string coco(const std::vector<std::string>& names, const std::string& more_boxes = "") {
     std::vector<std::string> images;
@@ -38,23 +33,8 @@ class OwnDataset : public ::testing::Test {
     return names;
   }
 
-  std::string lists(const std::string& flags) const { return run_ok(folder.path(), command + flags); }
-  std::string refusal(const std::string& flags) const {
-    const auto [status, output] = run(folder.path(), command + flags);
-    EXPECT_EQ(status, 2) << output;
-    return output;
-  }
-  SplitLists listed(const std::string& split) const {
-    return read_listed_split(folder / "metadata", "Mine", split).lists;
-  }
-  std::vector<std::int64_t> sizes() const {
-    return {listed("train").size(), listed("val").size(), listed("test").size()};
-  }
-  std::string classes() const { return read_file(folder / "metadata/Mine" / class_names_file); }
+  std::string classes() const { return read_file(metadata / class_names_file); }
 
-  TemporaryFolder folder;
-  fs::path root = folder / "dataset/Mine";
-  std::string command = "wsol_data lists --dataset Mine --overwrite ";
   Box box{4, 2, 24, 12};
 };
 
@@ -92,11 +72,12 @@ TEST_F(OwnDataset, CocoAsItIsPublished) {
   add("annotations/notes.json", "{,");
   add("train2017/broken.jpg", "");
   add_image("val2017/background.jpg");
-  EXPECT_THAT(lists("--boxes dataset/Mine/annotations"),
-              AllOf(HasSubstr("not in pixels: 1,"), HasSubstr("does not list: 1,"), HasSubstr("unreadable: 1,"),
-                    HasSubstr("crowds: 1,"), HasSubstr("hold no boxes: 2,"), HasSubstr("repeat another file's: 1,"),
-                    HasSubstr("keeps them): 1, such as train2017/11.jpg"), HasSubstr("cannot be read: 1,"),
-                    HasSubstr("so no class: 1,"), HasSubstr("Images for test were held out")));
+  EXPECT_THAT(
+      lists("--boxes dataset/Mine/annotations"),
+      AllOf(HasSubstr("not in pixels: 1,"), HasSubstr("does not list: 1,"), HasSubstr("unreadable: 1,"),
+            HasSubstr("ignored objects: 1,"), HasSubstr("hold no boxes: 2,"), HasSubstr("repeat another file's: 1,"),
+            HasSubstr("keeps them): 1, such as train2017/11.jpg"), HasSubstr("cannot be read: 1,"),
+            HasSubstr("so no class: 1,"), HasSubstr("Images for test were held out")));
   EXPECT_THAT(sizes(), ElementsAre(8, 3, 3));
   lists("--boxes dataset/Mine/annotations --several_classes largest --test_share 0");
   EXPECT_THAT(listed("train").labels, ElementsAre(0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1));
@@ -181,8 +162,8 @@ TEST_F(OwnDataset, AClassMayBeCalledTrainAndFoldersNeedNotBeClasses) {
 
 TEST_F(OwnDataset, BoxesOnAnUprightPhotographAreTurnedWithIt) {
   // The stored image is 40 x 20. Each box is the upright image's top left corner, a quarter wide and half high.
-  const std::vector<Box> stored{{0, 0, 10, 10}, {30, 0, 40, 10}, {30, 10, 40, 20}, {0, 10, 10, 20},
-                                {0, 0, 20, 5},  {0, 15, 20, 20}, {20, 15, 40, 20}, {20, 0, 40, 5}};
+  const std::vector<Box> as_stored{{0, 0, 10, 10}, {30, 0, 40, 10}, {30, 10, 40, 20}, {0, 10, 10, 20},
+                                   {0, 0, 20, 5},  {0, 15, 20, 20}, {20, 15, 40, 20}, {20, 0, 40, 5}};
   for (char orientation = 1; orientation <= 8; ++orientation) {
     std::string exif(
         "\xFF\xE1\0\x22"
@@ -192,12 +173,13 @@ TEST_F(OwnDataset, BoxesOnAnUprightPhotographAreTurnedWithIt) {
     add(fmt::format("{:d}.jpg", orientation), flat_image({40, 20}, 9, ".jpg").insert(2, exif));
     add(fmt::format("{:d}.txt", orientation), "0 0.125 0.25 0.25 0.5");
   }
-  lists("--boxes dataset/Mine --val_share 0 --test_share 0");
-  EXPECT_EQ(listed("train").boxes, stored);
+  lists("--boxes dataset/Mine --val_share 0 --test_share 0 --drawn_on upright");
+  EXPECT_EQ(listed("train").boxes, as_stored);
   for (const auto& [name, size] : {std::pair("1.png", ImageSize{4, 2}), {"6.png", {2, 4}}, {"8.png", {4, 2}}}) {
     write_file(folder / "masks" / name, flat_image(size, 1));
   }
-  EXPECT_THAT(lists("--boxes dataset/Mine --masks masks"), HasSubstr("their mask may follow: 1, such as 6.jpg"));
+  EXPECT_THAT(lists("--boxes dataset/Mine --masks masks --drawn_on upright"),
+              HasSubstr("their mask may follow: 1, such as 6.jpg"));
 }
 
 TEST_F(OwnDataset, MasksBesideTheirImages) {
@@ -233,6 +215,61 @@ TEST_F(OwnDataset, TrimapsInAFolderOfTheirOwnAndClassesInFileNames) {
     options.mask_foreground = {1};
     EXPECT_EQ(std::ranges::count(open_split(options, {"test"}, {}).mask(0), mask_foreground), map_pixels / 2);
   }
+}
+
+TEST_F(OwnDataset, ListsFromClassFoldersAndCoco) {
+  std::string images;
+  std::string boxes;
+  for (int image = 0; image < 20; ++image) {
+    add_image(fmt::format("{}/{}.png", image < 10 ? "sea_lion" : "cat", image), {40, 30});
+    images += fmt::format(R"({{"id": {0}, "file_name": "export/{0}.png", "width": 40, "height": 30}},)", image);
+    for (const auto* members :
+         {R"(7, "bbox": [1.4, 2.6, 10, 40])", R"(8, "bbox": [5, 6, 7, 8])", R"(8, "iscrowd": 1)"}) {
+      boxes += fmt::format(R"({{"image_id": {}, "category_id": {}}},)", image, members);
+    }
+  }
+  images.pop_back();
+  boxes.pop_back();
+  write_file(folder / "coco.json", fmt::format(R"({{"images": [{}], "annotations": [{}], "categories":
+      [{{"id": 7, "name": "Sea Lion"}}, {{"id": 8, "name": "cat"}}]}})",
+                                               images, boxes));
+  write_file(folder / "dataset/Mine/cat/._10.png", "left by a Mac");
+  run_ok(folder.path(), "wsol_data lists --dataset Mine --boxes coco.json && wsol_data pack --dataset Mine");
+  EXPECT_EQ(read_file(folder / "metadata/Mine/class_names.txt"), "cat\nsea_lion\n");
+  EXPECT_EQ(listed("train").size(), 14);
+  EXPECT_THAT(listed("test").labels, ElementsAre(0, 0, 1, 1));
+  EXPECT_THAT(listed("val").boxes, ElementsAre(Box{5, 6, 12, 14}, Box{1, 3, 11, 30}));
+  EXPECT_EQ(run_ok(folder.path(), "cat metadata/Mine/*/image_ids.txt | sort -u | wc -l"), "20\n");
+  EXPECT_THAT(run(folder.path(), "wsol_data lists --dataset Mine").output, HasSubstr("--overwrite"));
+}
+
+TEST_F(OwnDataset, AnnotationsThatAreNestedTooDeeplyAreRefused) {
+  add_image("a/1.png");
+  std::string xml;
+  for (int level = 0; level < 100'000; ++level) xml += "<annotation>";
+  write_file(folder / "deep.xml", xml);
+  write_file(folder / "deep.json", std::string(1'000'000, '['));
+  for (const std::string name : {"deep.xml", "deep.json"}) {
+    EXPECT_THAT(refusal("--boxes " + name), HasSubstr(name + " is nested too deeply"));
+  }
+}
+
+TEST_F(OwnDataset, ListsFromSplitFoldersAndVoc) {
+  for (const char* id : {"train/a/1.jpg", "train/b/2.jpg", "Validation/b/3,x.JPG"}) add_image(id, {40, 30});
+  const std::string xml =
+      "<annotation><size><width>40</width><height>30</height></size><object><name>thing</name><bndbox>"
+      "<xmin> 3 </xmin><ymin>4.0</ymin><xmax>20</xmax><ymax>25</ymax></bndbox></object></annotation>";
+  const std::string flags = "--boxes voc";
+  write_file(folder / "voc/1.xml", xml);
+  EXPECT_THAT(refusal(flags), HasSubstr("Validation/b/3,x.JPG has no box"));
+  write_file(folder / "voc/3,x.xml", xml);
+  lists(flags);
+  EXPECT_THAT(listed("val").labels, ElementsAre(1));
+  EXPECT_THAT(listed("val").boxes, ElementsAre(Box{3, 4, 20, 25}));
+  replace_in_file(folder / "voc/1.xml", ">40<", ">80<");
+  EXPECT_THAT(refusal(flags), HasSubstr("1.xml says 80x30"));
+  add_image("train/a/3,x.jpg", {40, 30});
+  EXPECT_THAT(refusal(flags), HasSubstr("is ambiguous"));
 }
 
 TEST_F(OwnDataset, ThePetsSampleGivesTheTruthOfItsOwnLists) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "photo.hpp"
+
+namespace wsol::listing {
+
+/// A file's stem without what Roboflow adds to each augmented copy: "cat" of cat_jpg.rf.0123abcd.
+std::string_view original_name(std::string_view stem);
+
+/// For each photo, the first that is a copy of the same photograph, which may be itself. Copies have the same bytes,
+/// or names that say so: Roboflow's, or an image's with a word such as _aug1 or _flipped beside that image.
+std::vector<std::size_t> find_originals(const Photos& photos);
+
+}  // namespace wsol::listing

@@ -1,0 +1,129 @@
+#include "unused.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <fstream>
+
+#include "names.hpp"
+#include "wsol/core/text.hpp"
+
+namespace wsol::listing {
+namespace {
+
+struct Mentions {
+  std::set<std::string> images;
+  std::set<std::string> splits;
+};
+
+/// In the start of a file of any format. Names show in UTF-16 and in pickles too.
+Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
+  constexpr std::uintmax_t most_bytes = 4 << 20;
+  std::string text(std::min(fs::file_size(path), most_bytes), ' ');
+  std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text, '\0');
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte < ' '; }, ' ');
+  Mentions mentions;
+  const auto consider = [&](const std::string& word) {
+    // Any file has short numbers.
+    const bool is_short_number = word.size() < 4 && parse_number(word);
+    if (!is_short_number && finder.knows(word)) mentions.images.insert(word);
+    if (word.size() < 16) mentions.splits.insert(split_of_name(word));
+  };
+  constexpr const char* marks = " \"',:;<=>[]{|}";
+  for (const auto& word : split_words(text, marks)) consider(word);
+  if (!mentions.images.empty()) return mentions;
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte >= 0x7F; }, ' ');
+  for (auto word : split_words(text, marks)) {
+    // A pickle's next instruction may be a letter.
+    if (!has_image_extension(word) && has_image_extension(word.substr(0, word.size() - 1))) word.pop_back();
+    consider(word);
+  }
+  return mentions;
+}
+
+/// Programs, archives, caches and checksums name images without dividing them.
+bool cannot_divide(const std::string& file) {
+  static const std::set<std::string> endings{".7z",  ".cache", ".gz",  ".htm", ".html",   ".ipynb",
+                                             ".log", ".md",    ".md5", ".pdf", ".py",     ".rar",
+                                             ".sh",  ".sha1",  ".tar", ".tgz", ".sha256", ".zip"};
+  return endings.contains(extension_of(file)) || is_about_the_dataset(without_extension(file_name_of(file)));
+}
+
+/// Formats in which splits are published, and whose content may be compressed.
+bool is_data_file(const std::string& file) {
+  static const std::set<std::string> endings{".arrow", ".csv", ".feather", ".h5",      ".json",   ".mat",
+                                             ".npy",   ".npz", ".ods",     ".parquet", ".pickle", ".pkl",
+                                             ".tsv",   ".txt", ".xls",     ".xlsx"};
+  return endings.contains(extension_of(file));
+}
+
+/// "" if the source cannot hold a split that was drawn.
+std::string suspicion_of(const Source& source, const HeldOut& held_out, bool is_any_given, const ImageFinder& finder,
+                         std::size_t image_count) {
+  if (source.is_of_one_image || (source.is_recognised && source.doubt.empty())) return "";
+  if (cannot_divide(source.context) || !fs::is_regular_file(source.path) || fs::is_empty(source.path)) return "";
+  const auto title = without_extension(file_name_of(source.context));
+  const auto named_split = split_in_name(title);
+  const bool is_named_for_it =
+      hints_at_split(title) || (is_any_given ? held_out.origins.contains(named_split) : !named_split.empty());
+  if (is_named_for_it && (is_data_file(source.context) || source.is_recognised)) {
+    return source.doubt.empty() ? "is named for a split, in a form that is not read" : source.doubt;
+  }
+  if (source.is_recognised && !is_any_given) return source.doubt;
+  const auto [images, splits] = mentions_in(source.path, finder);
+  const auto is_drawn = [&](const std::string& split) { return held_out.origins.contains(split); };
+  if (is_any_given && !is_named_for_it && std::ranges::none_of(splits, is_drawn)) return "";
+  if (images.size() < std::clamp<std::size_t>(image_count / 20, 2, 20)) return "";
+  return source.doubt.empty() ? fmt::format("names images such as {}, in a form that is not read", *images.begin())
+                              : source.doubt;
+}
+
+}  // namespace
+
+std::set<std::string> find_split_like_folders(const Photos& photos) {
+  std::map<std::string, std::size_t> images_in;
+  for (const auto& photo : photos) {
+    if (!photo.split.empty()) continue;
+    for (const auto& folder : photo.folders) ++images_in[folder];
+  }
+  std::set<std::string> folders;
+  for (const auto& [folder, count] : images_in) {
+    const bool is_hint = hints_at_split(folder) && words_of_name(folder).size() == 1;
+    const auto split = split_of_name(folder);
+    if (count < photos.size() && (is_hint || split == "val" || split == "test")) folders.insert(folder);
+  }
+  return folders;
+}
+
+void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution, const Table& table,
+                          const std::set<std::string>& split_like_folders, const ImageFinder& finder,
+                          std::size_t image_count) {
+  if (held_out.origins.empty()) return;
+  const auto is_given = [&](const char* split) {
+    return resolution.given_splits.contains(split) && !resolution.unlabelled_splits.contains(split);
+  };
+  std::vector<std::string> suspects;
+  for (const auto& folder : split_like_folders) {
+    suspects.push_back(
+        fmt::format("the folder {} is named for a split, but is not train, val or test beside the others", folder));
+  }
+  constexpr std::size_t most_suspects = 10;
+  for (const auto& source : table.sources) {
+    if (suspects.size() >= most_suspects) break;
+    const auto suspicion = suspicion_of(source, held_out, is_given("val") || is_given("test"), finder, image_count);
+    if (!suspicion.empty()) suspects.push_back(fmt::format("{} {}", source.path, suspicion));
+  }
+  if (suspects.empty()) return;
+  std::vector<std::string> drawn;
+  for (const auto& [split, origin] : held_out.origins) drawn.push_back(split);
+  throw InputError(
+      "no lists were written: {} would be drawn at random, but the dataset may give its own split:\n  {}\nList the "
+      "images of each split in train.txt, val.txt and test.txt. Pass --ignore_files with whatever gives no split",
+      fmt::join(drawn, " and "), fmt::join(suspects, "\n  "));
+}
+
+}  // namespace wsol::listing
