@@ -51,28 +51,35 @@ std::vector<std::size_t> find_originals(const Photos& photos) {
     const auto [lower, higher] = std::minmax({root_of(one), root_of(other)});
     first[higher] = lower;
   };
-  // Names count within a class folder, since each may number its images anew.
-  const auto key_of = [](const Photo& photo, std::string_view stem) {
-    return photo.class_folder + '/' + std::string(stem);
-  };
   std::unordered_map<std::uint64_t, std::size_t> by_content;
-  std::unordered_map<std::string, std::size_t> by_upload;
-  std::unordered_map<std::string_view, std::size_t> by_path;
+  std::unordered_map<std::string, std::size_t> by_name;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> by_stem;
   for (std::size_t photo = 0; photo < photos.size(); ++photo) {
     const auto path = without_extension(photos[photo].id);
     const auto stem = file_name_of(path);
     join(photo, by_content.emplace(photos[photo].content, photo).first->second);
-    by_path.emplace(path, photo);
-    if (const auto mark = stem.find(".rf."); mark != std::string_view::npos) {
-      join(photo, by_upload.emplace(key_of(photos[photo], stem.substr(0, mark)), photo).first->second);
-    }
+    // Each folder may number its images anew, but Roboflow's splits are of one upload.
+    const auto mark = stem.find(".rf.");
+    const auto name = mark == std::string_view::npos
+                          ? std::string(path)
+                          : fmt::format("{}\n{}", photos[photo].class_folder, stem.substr(0, mark));
+    join(photo, by_name.emplace(name, photo).first->second);
+    by_stem[stem].push_back(photo);
   }
   for (std::size_t photo = 0; photo < photos.size(); ++photo) {
     const auto path = without_extension(photos[photo].id);
     const auto stem = file_name_of(path);
     for (const auto other : unaltered_stems(stem)) {
-      const auto original = by_path.find(std::string(path.substr(0, path.size() - stem.size())).append(other));
-      if (original != by_path.end()) join(photo, original->second);
+      const auto beside = std::string(path.substr(0, path.size() - stem.size())).append(other);
+      // 12_aug1 and 12_aug2 are of one photograph even if that is not kept, but cat_aug1 and cat_aug2 need not be.
+      const bool is_numbered = other.find_first_of("0123456789") != std::string_view::npos;
+      if (const auto namesakes = by_stem.find(other);
+          namesakes != by_stem.end() && namesakes->second.size() == 1 && is_numbered) {
+        join(photo, namesakes->second.front());
+      } else if (by_name.contains(beside) ||
+                 (is_numbered && stem.starts_with(other) && stem.substr(other.size() + 1).starts_with("aug"))) {
+        join(photo, by_name.emplace(beside, photo).first->second);
+      }
     }
   }
   for (std::size_t photo = 0; photo < photos.size(); ++photo) first[photo] = root_of(photo);

@@ -46,15 +46,17 @@ void add_list_flags(ListOptions& options, Flags& flags) {
   flags.add("overwrite", &options.overwrite, "replace the dataset's lists; images keep their split");
 }
 
-/// Those of the `files` that are images and no masks.
+/// Those of the `files` that are images and no masks. Masks that --masks does not name become rows that give no truth.
 std::vector<std::string> image_ids(std::vector<std::string> files, const fs::path& root,
-                                   const std::optional<MaskFolder>& masks, Omissions& omissions) {
+                                   const std::optional<MaskFolder>& masks, Table& table, Omissions& omissions) {
   std::erase_if(files, std::not_fn(has_image_extension));
   const auto plain_masks = recognise_masks(files, false);
   std::erase_if(files, [&](const std::string& id) {
     if (masks && masks->holds(id)) return true;
-    if (plain_masks.contains(id)) omissions.add("masks that --masks does not name", id);
-    if (!plain_masks.contains(id) && (id.find_first_of("\r\n") != std::string::npos || trim(id) != id)) {
+    if (plain_masks.contains(id)) {
+      omissions.add("masks that --masks does not name", id);
+      table.rows.push_back(row_of_mask(table.sources.emplace_back(source_of(root / id, id, false))));
+    } else if (id.find_first_of("\r\n") != std::string::npos || trim(id) != id) {
       throw InputError("{} cannot be listed; rename it without line breaks or leading spaces", root / id);
     }
     return plain_masks.contains(id);
@@ -70,7 +72,9 @@ void refuse_lost_splits(const Photos& photos, const Resolution& resolution, cons
     const bool is_replaced = held_out.origins.contains(split) && !resolution.unlabelled_splits.contains(split);
     if (is_replaced || std::ranges::count(photos, split, &Photo::split) == 0) {
       throw omissions.refusal(
-          fmt::format("no image of {} is left; {} has no box, mask or class, or is a copy", split, id));
+          fmt::format("no image of {} is left; {} has no box, mask or class, or is a copy. To do without that split, "
+                      "leave it out with --ignore_files",
+                      split, id));
     }
   }
 }
@@ -95,8 +99,8 @@ void make_lists(const DataOptions& data, const ListOptions& options) {
   if (!fs::is_directory(root)) throw InputError("there is no folder {}; check --data_root and --dataset", root);
   const auto folder = dataset_folder(data.metadata_root, root.filename());
   if (!options.overwrite) refuse_existing_lists(folder);
-  auto rule = make_mask_rule(data.mask_foreground, data.mask_ignore);
-  if (rule.is_default()) rule = read_mask_rule(folder);
+  const auto rule = override_rule(options.truth() == TruthKind::boxes ? MaskRule() : read_mask_rule(folder),
+                                  make_mask_rule(data.mask_foreground, data.mask_ignore));
   std::optional<MaskFolder> masks;
   if (!options.masks.empty()) {
     masks.emplace(options, root, data.mask_root.empty() ? root : dataset_folder(data.mask_root, root.filename()));
@@ -105,7 +109,8 @@ void make_lists(const DataOptions& data, const ListOptions& options) {
   Omissions omissions;
   Table table;
   OtherFiles others{root, find_files(root, options.ignore_files, omissions)};
-  auto photos = read_photos(root, image_ids(others.files, root, masks, omissions), data.worker_threads(), omissions);
+  auto photos =
+      read_photos(root, image_ids(others.files, root, masks, table, omissions), data.worker_threads(), omissions);
   std::erase_if(others.files, has_image_extension);
   read_webdataset(root, others.files, photos, table, omissions);
   if (photos.empty()) throw omissions.refusal(fmt::format("{} holds no images", root));

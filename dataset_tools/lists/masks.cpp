@@ -49,7 +49,7 @@ void resolve_masks(Photos& photos, const std::string& drawn_on, Omissions& omiss
   std::set<std::string> turned;
   for (auto& photo : photos) {
     for (const auto* row : photo.rows) {
-      if (row->kind != RegionKind::masks) continue;
+      if (row->kind != RegionKind::masks || !row->source->gives_truth) continue;
       if (may_follow_rotation(photo, row->size, drawn_on)) {
         turned.insert(photo.id);
       } else {

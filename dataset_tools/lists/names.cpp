@@ -33,6 +33,7 @@ std::set<std::string> splits_in_name(std::string_view name) {
 }  // namespace
 
 std::string composed(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return std::string(text);
   utf8proc_uint8_t* bytes = nullptr;
   const auto length =
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes, UTF8PROC_COMPOSE);

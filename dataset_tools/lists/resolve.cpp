@@ -96,28 +96,32 @@ void match_rows(Photos& photos, const Table& table, const ImageFinder& finder, O
   }
 }
 
-/// A split without truth may be replaced by images of train, unless its truth is in a file that was not asked for.
-void note_given_splits(const Photos& photos, const ListOptions& options, Resolution& resolution,
+/// A split without truth may be replaced by images of train, unless its truth is in a file that was not asked for, or
+/// in one that did not match its images.
+void note_given_splits(const Photos& photos, const Table& table, const ListOptions& options, Resolution& resolution,
                        const Omissions& omissions) {
   const auto wanted = options.truth() == TruthKind::masks ? RegionKind::masks : RegionKind::boxes;
   std::set<std::string> labelled;
   std::map<std::string, const Source*> unasked;
+  const auto is_truth = [&](const Row& row) { return row.kind == wanted && !row.source->is_prediction; };
+  for (const auto& row : table.rows) {
+    if (is_truth(row) && row.source->gives_truth && !row.regions.empty()) labelled.insert(row.split);
+  }
   for (const auto& photo : photos) {
     if (photo.split.empty()) continue;
     resolution.given_splits.emplace(photo.split, photo.id);
     for (const auto* row : photo.rows) {
-      if (row->kind != wanted || row->source->is_prediction) continue;
-      if (!row->source->gives_truth) unasked.emplace(photo.split, row->source);
-      if (row->source->gives_truth && !row->regions.empty()) labelled.insert(photo.split);
+      if (is_truth(*row) && !row->source->gives_truth) unasked.emplace(photo.split, row->source);
+      if (is_truth(*row) && row->source->gives_truth && !row->regions.empty()) labelled.insert(photo.split);
     }
   }
   for (const auto& [split, id] : resolution.given_splits) {
     if (split == "train" || labelled.contains(split) || options.truth() == TruthKind::none) continue;
     if (unasked.contains(split)) {
-      throw omissions.refusal(
-          fmt::format("{} has no box, though {} annotates it; pass --boxes a folder that holds every split's "
-                      "annotations, or leave the file out with --ignore_files",
-                      split, unasked.at(split)->path));
+      throw omissions.refusal(fmt::format(
+          "{} has no truth, though {} annotates it; pass {} a folder that holds every split's, or leave the split out "
+          "with --ignore_files",
+          split, unasked.at(split)->path, wanted == RegionKind::masks ? "--masks" : "--boxes"));
     }
     resolution.unlabelled_splits.insert(split);
   }
@@ -131,7 +135,7 @@ Resolution resolve(Photos& photos, Table& table, ImageFinder& finder, const List
   match_rows(photos, table, finder, omissions);
   if (!options.boxes.empty()) resolve_boxes(photos, table, options.drawn_on, omissions);
   Resolution resolution{.splits_from = resolve_splits(photos, omissions)};
-  note_given_splits(photos, options, resolution, omissions);
+  note_given_splits(photos, table, options, resolution, omissions);
   if (!options.masks.empty()) resolve_masks(photos, options.drawn_on, omissions);
   resolution.classes_from = resolve_classes(photos, options, omissions);
   for (auto& photo : photos) {

@@ -83,11 +83,12 @@ class SourceReader {
     const auto title = without_extension(file);
     if (!fs::is_regular_file(source.path)) return {};
     // A contest's sample submission names the test images, with boxes that mean nothing.
-    if (may_name_yolo_classes(file) || lowercase(title).find("submission") != std::string::npos) {
-      source.is_recognised = true;
-      return {};
-    }
-    const bool is_named_as_image = (finder_.knows(title) || finder_.knows(file)) && split_of_name(title).empty();
+    source.is_recognised = lowercase(title).find("submission") != std::string::npos;
+    if (source.is_recognised || may_name_yolo_classes(file)) return {};
+    // An image may be called test.jpg, and test.txt still be a list.
+    const bool is_split_name =
+        !split_of_name(title).empty() && title.find_first_of("0123456789") == std::string_view::npos;
+    const bool is_named_as_image = (finder_.knows(title) || finder_.knows(file)) && !is_split_name;
     if (is_named_as_image && !source.gives_truth) {
       auto row = row_of_one_image(source);
       if (ending == ".txt" || ending == ".xml") row.kind = RegionKind::boxes;

@@ -71,13 +71,28 @@ bool divide_nothing(const Photos& photos, const std::vector<const Row*>& rows) {
   return named.empty() || (named.size() == 1 && (named.contains("train") || !has_other_images));
 }
 
+/// Where all are named as train_1.jpg and test_1.jpg are.
+bool take_splits_from_names(Photos& photos) {
+  const auto split_of = [](const Photo& photo) { return split_in_name(without_extension(file_name_of(photo.id))); };
+  std::set<std::string> named;
+  for (const auto& photo : photos) {
+    if (named.insert(split_of(photo)).first->empty()) return false;
+  }
+  if (named.size() < 2) return false;
+  for (auto& photo : photos) photo.split = split_of(photo);
+  return true;
+}
+
 }  // namespace
 
 std::set<std::string> resolve_splits(Photos& photos, Omissions& omissions) {
   std::vector<const Row*> rows(photos.size());
   std::ranges::transform(photos, rows.begin(), row_with_split);
   yield_to_folders(photos, rows, omissions);
-  if (divide_nothing(photos, rows)) return {};
+  if (divide_nothing(photos, rows)) {
+    if (take_splits_from_names(photos)) return {"the images' names"};
+    return {};
+  }
 
   std::set<std::string> origins;
   bool has_train = false;

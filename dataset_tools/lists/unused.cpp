@@ -45,11 +45,15 @@ Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
   return mentions;
 }
 
-/// Programs, archives, caches and checksums name images without dividing them.
+bool is_archive(const std::string& file) {
+  static const std::set<std::string> endings{".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zip"};
+  return endings.contains(extension_of(file));
+}
+
+/// Programs, pages, caches and checksums name images without dividing them.
 bool cannot_divide(const std::string& file) {
-  static const std::set<std::string> endings{".7z",  ".cache", ".gz",  ".htm", ".html",   ".ipynb",
-                                             ".log", ".md",    ".md5", ".pdf", ".py",     ".rar",
-                                             ".sh",  ".sha1",  ".tar", ".tgz", ".sha256", ".zip"};
+  static const std::set<std::string> endings{".cache", ".htm", ".html", ".ipynb", ".log",  ".md",
+                                             ".md5",   ".pdf", ".py",   ".sh",    ".sha1", ".sha256"};
   return endings.contains(extension_of(file)) || is_about_the_dataset(without_extension(file_name_of(file)));
 }
 
@@ -62,12 +66,21 @@ bool is_data_file(const std::string& file) {
 }
 
 /// "" if the source cannot hold a split that was drawn.
-std::string suspicion_of(const Source& source, const HeldOut& held_out, bool is_any_given, const ImageFinder& finder,
-                         std::size_t image_count) {
+std::string suspicion_of(const Source& source, const HeldOut& held_out, const Resolution& resolution,
+                         const ImageFinder& finder, std::size_t image_count) {
   if (source.is_of_one_image || (source.is_recognised && source.doubt.empty())) return "";
   if (cannot_divide(source.context) || !fs::is_regular_file(source.path) || fs::is_empty(source.path)) return "";
   const auto title = without_extension(file_name_of(source.context));
   const auto named_split = split_in_name(title);
+  if (is_archive(source.context)) {
+    const bool is_packed_split =
+        held_out.origins.contains(named_split) && !resolution.given_splits.contains(named_split);
+    return is_packed_split ? "is named for a split, and is not unpacked" : "";
+  }
+  const auto is_given = [&](const char* split) {
+    return resolution.given_splits.contains(split) && !resolution.unlabelled_splits.contains(split);
+  };
+  const bool is_any_given = is_given("val") || is_given("test");
   const bool is_named_for_it =
       hints_at_split(title) || (is_any_given ? held_out.origins.contains(named_split) : !named_split.empty());
   if (is_named_for_it && (is_data_file(source.context) || source.is_recognised)) {
@@ -103,9 +116,6 @@ void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution,
                           const std::set<std::string>& split_like_folders, const ImageFinder& finder,
                           std::size_t image_count) {
   if (held_out.origins.empty()) return;
-  const auto is_given = [&](const char* split) {
-    return resolution.given_splits.contains(split) && !resolution.unlabelled_splits.contains(split);
-  };
   std::vector<std::string> suspects;
   for (const auto& folder : split_like_folders) {
     suspects.push_back(
@@ -114,7 +124,7 @@ void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution,
   constexpr std::size_t most_suspects = 10;
   for (const auto& source : table.sources) {
     if (suspects.size() >= most_suspects) break;
-    const auto suspicion = suspicion_of(source, held_out, is_given("val") || is_given("test"), finder, image_count);
+    const auto suspicion = suspicion_of(source, held_out, resolution, finder, image_count);
     if (!suspicion.empty()) suspects.push_back(fmt::format("{} {}", source.path, suspicion));
   }
   if (suspects.empty()) return;

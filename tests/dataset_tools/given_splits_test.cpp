@@ -60,6 +60,9 @@ TEST_F(GivenSplits, AFileThatMayGiveOneIsNamedAndNotPassedOver) {
        "0001.png\x94\x8c\x08"
        "0002.png\x94"},
       {"setid.mat", "compressed"},
+      {"test.zip", "compressed"},
+      {"parts.yaml", "first: [0001.png, 0002.png]"},
+      {"instances.json", coco(coco_box, R"("test_ids": [1, 2], )")},
       {"test.txt", "101\n102"},
       {"val.txt", std::string("\xFF\xFE"
                               "1\0",
@@ -79,6 +82,22 @@ TEST_F(GivenSplits, AFileThatMayGiveOneIsNamedAndNotPassedOver) {
   add("selected.txt", files.at("selected.txt"));
   lists("--boxes dataset/Mine --ignore_files 'sel*'");
   expect_items(false);
+}
+
+TEST_F(GivenSplits, TheImagesOwnNames) {
+  add_images("{kind}/{split}_{name}.png");
+  add_voc("xml/{split}_{name}.xml");
+  lists();
+  expect_items(true);
+}
+
+TEST_F(GivenSplits, OneWhoseTruthWasMissedIsNotReplaced) {
+  add_images("{split}/images/{kind}/{name}.png");
+  add_images("{split}/masks/{kind}/{name}.png");
+  EXPECT_THAT(refusal("--masks dataset/Mine/train/masks"), HasSubstr("pass --masks a folder that holds every split's"));
+  add_voc("{split}/xml/{name}.xml");
+  run_ok(root / "test/xml", "for name in *; do mv $name other$name; done");
+  EXPECT_THAT(refusal(), HasSubstr("no image of test is left"));
 }
 
 TEST_F(GivenSplits, AFolderThatMayBeOneIsNamedToo) {

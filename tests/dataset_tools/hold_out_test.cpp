@@ -115,6 +115,16 @@ TEST_F(HoldOut, CopiesShareASplit) {
   }
 }
 
+TEST_F(HoldOut, AugmentedCopiesShareASplitWithoutTheirOriginal) {
+  for (const auto& item : items()) {
+    for (const char* copy : {"_aug0", "_aug1"}) add_labelled(item.name + copy, item.label);
+  }
+  lists();
+  EXPECT_THAT(sizes(), ElementsAre(28, 4, 8));
+  const auto splits = splits_by_id();
+  for (const auto& [id, split] : splits) EXPECT_EQ(split, splits.at(id.substr(0, 11) + "_aug0.png"));
+}
+
 TEST_F(HoldOut, RoboflowsAugmentedCopiesShareASplit) {
   for (const std::string copy : {"0a", "1b", "2c"}) {
     add_images("train/{name}_jpg.rf." + copy + ".png");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "../names.hpp"
 #include "json.hpp"
 #include "wsol/core/text.hpp"
 
@@ -52,7 +53,10 @@ class CocoReader {
 
   /// Returns whether the parser is to keep what it has just read.
   bool take(int depth, Json::parse_event_t event, const Json& parsed) {
-    if (event == Json::parse_event_t::key && depth == 1) section_ = parsed.get<std::string>();
+    if (event == Json::parse_event_t::key && depth == 1) {
+      section_ = parsed.get<std::string>();
+      doubt_if_split(section_);
+    }
     if (event == Json::parse_event_t::key)
       return !parsed.is_string() || parsed.get_ref<const std::string&>() != "segmentation";
     if (event != Json::parse_event_t::object_end || depth > 2) return true;
@@ -118,6 +122,12 @@ class CocoReader {
     for (const char* key : {"split", "subset", "set"}) {
       if (image.contains(key)) state_split(row, text_of(image, key));
     }
+    if (rows_.size() > 1 || row.split_weight == Weight::stated) return;
+    for (const auto& member : image.items()) doubt_if_split(member.key());
+  }
+
+  void doubt_if_split(const std::string& key) {
+    if (hints_at_split(key) || !split_in_name(key).empty()) source_.doubt = fmt::format("has the member '{}'", key);
   }
 
   void add_object(const Json& object) {

@@ -46,7 +46,7 @@ constexpr auto known_columns = std::to_array<KnownNames>({
     {"score", "score confidence conf"},
     {"ignore", "iscrowd isgroupof difficult ignore"},
     {"angle", "angle rotation theta"},
-    {"fold", "fold kfold holdout isholdout heldout"},
+    {"fold", "fold kfold holdout isholdout heldout set usage phase val valid validation test"},
 });
 
 struct KnownTable {
@@ -111,7 +111,8 @@ class ColumnFinder {
     if (!columns_.has("image") && !take_image()) return std::nullopt;
     if (!columns_.header.empty()) take_named();
     for (std::size_t column = 0; column < width_ && !columns_.has("split") && !is_refused("split"); ++column) {
-      if (is_free(column) && holds_splits(column)) columns_.of_role["split"] = column;
+      const bool is_fold = columns_.has("fold") && columns_.of_role.at("fold") == column;
+      if ((is_free(column) || is_fold) && holds_splits(column)) columns_.of_role["split"] = column;
     }
     if (columns_.header.empty() && !is_known && !columns_.are_chosen && columns_.of_role.at("image") == 0)
       take_evident();
@@ -141,10 +142,15 @@ class ColumnFinder {
   bool holds_numbers(std::size_t column) const {
     return all_cells(column, [](const std::string& cell) { return parse_number(cell).has_value(); });
   }
+  /// Whether it names nothing but splits, or at least two of them. A class may be called "train".
   bool holds_splits(std::size_t column) const {
-    return all_cells(column, [](const std::string& cell) {
-      return words_of_name(cell).size() == 1 && !split_of_name(cell).empty();
+    std::set<std::string> named;
+    all_cells(column, [&](const std::string& cell) {
+      named.insert(cell.find_first_of("0123456789./") == std::string::npos ? split_of_name(cell) : "");
+      return true;
     });
+    const bool has_others = named.erase("") > 0;
+    return named.size() >= (has_others ? 2 : 1);
   }
 
   /// The row above the images that has the most known or chosen names.

@@ -109,6 +109,7 @@ Rows read_json_file(Source& source, TableReader& tables, Omissions& omissions) {
   const auto mentions = [&](const char* key) { return text.find(fmt::format("\"{}\"", key)) != std::string::npos; };
   if (trim(text).starts_with('{') && (mentions("images") || mentions("annotations"))) {
     if (auto rows = read_coco(text, source, omissions); !rows.empty()) return rows;
+    source.doubt.clear();
   }
   const bool has_tasks = mentions("original_width") && trim(text).starts_with('[');
   // Another tool's file need not even be sound JSON.

@@ -55,17 +55,17 @@ void add_results(const Json& results, Row& row, Omissions& omissions) {
     const auto& labels = member_of(value, type.c_str());
     const std::string label =
         labels.is_array() && !labels.empty() && labels[0].is_string() ? labels[0].get<std::string>() : "";
-    if (!result.contains("original_width") || !(type.ends_with("labels") || type == "rectangle" || type == "polygon"))
-      continue;
     const auto side = [&](const char* key) {
       return static_cast<int>(std::clamp<double>(number_of(result, key).value_or(0), 0, 1e9));
     };
-    row.size = {side("original_width"), side("original_height")};
-    const auto corners = bounds_of_result(value, row.size);
+    const ImageSize size{side("original_width"), side("original_height")};
+    const bool is_shape = type.ends_with("labels") || type == "rectangle" || type == "polygon";
+    const auto corners = is_shape ? bounds_of_result(value, size) : std::nullopt;
     if (!corners) {
-      omissions.add("shapes that give no box", fmt::format("a {} of {} in {}", type, row.names[0], row.source->path));
+      omissions.add("shapes that give no box", fmt::format("{} of {} in {}", type, row.names[0], row.source->path));
       continue;
     }
+    row.size = size;
     const auto id = text_of(result, "id");
     const auto [place, is_new] =
         region_of_id.emplace(id.empty() ? std::to_string(row.regions.size()) : id, row.regions.size());

@@ -83,6 +83,13 @@ std::set<std::string> recognise_masks(const std::vector<std::string>& files, boo
   return masks;
 }
 
+Row row_of_mask(Source& source) {
+  auto row = row_of_one_image(source);
+  row.kind = RegionKind::masks;
+  if (const auto name = parse_mask_name(std::string(file_name_of(source.context)))) row.names.push_back(name->image);
+  return row;
+}
+
 MaskFolder::MaskFolder(const ListOptions& options, const fs::path& image_root, fs::path mask_home)
     : folder_(options.masks), mask_home_(std::move(mask_home)) {
   if (!fs::is_directory(folder_)) throw InputError("there is no folder {}; check --masks", folder_);
@@ -119,10 +126,8 @@ void MaskFolder::read(Table& table, const ImageFinder& finder, int threads) cons
   const auto first = table.rows.size();
   for (std::size_t place = 0; place < files_.size(); ++place) {
     const auto& file = files_[place];
-    auto row = row_of_one_image(table.sources.emplace_back(source_of(folder_ / file, contexts_[place], true)));
-    row.kind = RegionKind::masks;
-    const auto name = parse_mask_name(std::string(file_name_of(file)));
-    if (name) row.names.push_back(name->image);
+    auto row = row_of_mask(table.sources.emplace_back(source_of(folder_ / file, contexts_[place], true)));
+    const auto name = parse_mask_name(file);
     row.regions.push_back({.is_ignored = name && name->is_ignore && !finder.knows(row.names.front()),
                            .mask = (prefix_ / file).lexically_normal()});
     table.rows.push_back(std::move(row));

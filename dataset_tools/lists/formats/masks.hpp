@@ -11,6 +11,9 @@ namespace wsol::listing {
 /// those in a folder such as masks/ beside images/ or the splits. With `counts_png`, x.png beside x.jpg is one too.
 std::set<std::string> recognise_masks(const std::vector<std::string>& files, bool counts_png);
 
+/// The row of a mask file, with the names that its image may have.
+Row row_of_mask(Source& source);
+
 /// The masks that --masks names.
 class MaskFolder {
  public:

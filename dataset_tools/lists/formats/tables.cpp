@@ -143,6 +143,10 @@ class TableReader::RowMaker {
     auto label = runs_to_end ? rest_of(cells, column) : cell_at(cells, column);
     if (label.ends_with(".0") && parse_number(label))
       label.resize(label.size() - 2);  // As pandas leaves a whole number.
+    if (label.starts_with('[') || label.starts_with('{')) {
+      source_.doubt = fmt::format("has a list or an object where a class's name belongs: {:.40}", label);
+      return "";
+    }
     for (const auto other : columns_.other_classes) {
       const auto& cell = cell_at(cells, other);
       if (label.empty() || (other_labels_.try_emplace({other, label}, cell).first->second == cell &&

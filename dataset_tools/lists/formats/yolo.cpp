@@ -25,7 +25,7 @@ YAML::Node read_data_yaml(const fs::path& path) {
     const auto document = YAML::Load(text);
     return document.IsMap() ? document : none;
   } catch (const YAML::Exception& error) {
-    if (text.find("names") == std::string::npos) return none;
+    if (text.find("names:") == std::string::npos) return none;
     throw InputError("{} is damaged or not YAML: {}", path, error.what());
   }
 }
