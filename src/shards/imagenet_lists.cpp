@@ -72,9 +72,8 @@ void derive_lists(const SplitLocation& location) {
              "class.\nIt is not the official proxy list, which wsol_data fetch gets.\n");
   // Not through write_lists, which would need a sorted copy of the ids.
   const auto id = [&](std::int64_t row) { return found[order[row]]; };
-  write_rows(location.lists / "class_labels.txt", found.size(), [&](auto row) {
-    return delimited_line({id(row), fmt::to_string(labels[row])});
-  });
+  write_rows(location.lists / "class_labels.txt", found.size(),
+             [&](auto row) { return delimited_line({id(row), fmt::to_string(labels[row])}); });
   write_rows(location.lists / "image_ids_proxy.txt", std::ssize(proxy),
              [&](auto row) { return delimited_line({id(proxy[row])}); });
   write_rows(location.lists / "image_ids.txt", found.size(), [&](auto row) { return delimited_line({id(row)}); });

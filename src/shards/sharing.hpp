@@ -26,14 +26,15 @@ inline std::vector<std::int64_t> share_of_rank(const std::vector<std::int64_t>& 
 
 /// The root's `value`. Collective.
 template <typename Value>
-requires std::is_trivially_copyable_v<Value> Value from_root(Value value, const Communicator& group) {
+  requires std::is_trivially_copyable_v<Value>
+Value from_root(Value value, const Communicator& group) {
   group.broadcast(std::as_writable_bytes(std::span(&value, 1)));
   return value;
 }
 
 template <typename Value>
-requires std::is_trivially_copyable_v<Value> std::vector<Value> from_root(std::vector<Value> values,
-                                                                          const Communicator& group) {
+  requires std::is_trivially_copyable_v<Value>
+std::vector<Value> from_root(std::vector<Value> values, const Communicator& group) {
   values.resize(from_root(values.size(), group));
   group.broadcast(std::as_writable_bytes(std::span(values)));
   return values;

@@ -11,7 +11,7 @@ namespace {
 
 /// Returns whether the file is there.
 bool add_status(Digest& digest, const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   const bool is_there = ::stat(path.c_str(), &status) == 0;
   digest.add_all(std::array<std::int64_t, 6>{status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec,

@@ -30,9 +30,7 @@ TEST_F(Ranks, AllGetOneReportOfEveryBadFile) {
     fs::remove(folder / "dataset/Shapes/test/0/00000.jpg");
     write_file(folder / "dataset/Shapes/test/3/00019_mask.png", "");
   });
-  EXPECT_THAT(input_error([&] {
-                open_split(options, {"test", 16}, world());
-              }),
+  EXPECT_THAT(input_error([&] { open_split(options, {"test", 16}, world()); }),
               AllOf(HasSubstr("00000.jpg is missing"), HasSubstr("00019_mask.png is empty")));
 }
 
