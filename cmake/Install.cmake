@@ -16,10 +16,10 @@ install(FILES LICENSE NOTICE DESTINATION ${data_folder})
 install(FILES ${PROJECT_BINARY_DIR}/environment.yml DESTINATION ${data_folder} OPTIONAL)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/wsol)
-install(TARGETS wsol-core wsol-metrics wsol-dist wsol-lists wsol-images wsol-fetch wsol-shards wsol-eval
-        EXPORT wsol)
+install(TARGETS wsol-core wsol-records wsol-metrics wsol-dist wsol-lists wsol-images wsol-fetch wsol-shards wsol-maps
+        wsol-eval EXPORT wsol)
 install(DIRECTORY include/wsol/core include/wsol/metrics include/wsol/lists include/wsol/images include/wsol/fetch
-        include/wsol/shards include/wsol/eval
+        include/wsol/records include/wsol/shards include/wsol/maps include/wsol/eval
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wsol)
 install(FILES include/wsol/dist/communicator.hpp include/wsol/dist/job.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wsol/dist)

@@ -73,6 +73,16 @@ function(wsol_add_library name)
   endif()
 endfunction()
 
+# Adds to wsol::NAME sources that spend their time inside HDF5 or on a few kilobytes, and take long to optimise.
+function(wsol_add_light_sources name)
+  add_library(wsol-${name}_light OBJECT ${ARGN})
+  get_target_property(libraries wsol-${name} LINK_LIBRARIES)
+  target_link_libraries(wsol-${name}_light PRIVATE ${libraries})
+  wsol_configure_target(wsol-${name}_light)
+  wsol_optimise_lightly(wsol-${name}_light)
+  target_sources(wsol-${name} PRIVATE $<TARGET_OBJECTS:wsol-${name}_light>)
+endfunction()
+
 # wsol_add_executable(NAME [TORCH] SOURCES ... LINK libraries...)
 function(wsol_add_executable name)
   cmake_parse_arguments(PARSE_ARGV 1 arg TORCH "" "SOURCES;LINK")

@@ -1,5 +1,5 @@
-# find_package(wsol) gives wsol::eval, and what it is made of: wsol::shards, wsol::fetch, wsol::images, wsol::lists,
-# wsol::dist, wsol::metrics and wsol::core.
+# find_package(wsol) gives wsol::eval, and what it is made of: wsol::maps, wsol::shards, wsol::fetch, wsol::images,
+# wsol::lists, wsol::dist, wsol::metrics, wsol::records and wsol::core.
 # They are static libraries, so all that they link is found here. None needs LibTorch.
 include(CMakeFindDependencyMacro)
 enable_language(C) # HDF5 is found through its C compiler wrapper.

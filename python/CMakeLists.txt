@@ -57,9 +57,8 @@ set(core delimited error files json_limits limits parallel random settings text)
 list(TRANSFORM core REPLACE ".+" "${root}/src/core/\\0.cpp")
 add_part(lists -O1 ${core} ${lists} ${CMAKE_CURRENT_BINARY_DIR}/descriptors.cpp)
 
-set(results file_set outputs result_file result_json)
-list(TRANSFORM results REPLACE ".+" "${root}/src/eval/\\0.cpp")
-add_part(results -O1 ${results})
+file(GLOB records ${root}/src/records/*.cpp)
+add_part(results -O1 ${records} ${root}/src/eval/result_file.cpp ${root}/src/eval/result_json.cpp)
 
 nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS
   native/evaluator.cpp native/lists.cpp native/module.cpp native/reference.cpp native/results.cpp)

@@ -1,2 +1,1 @@
 wsol_add_executable(evaluation_bench SOURCES main.cpp timing.cpp workloads.cpp LINK wsol::eval wsol_plain_metrics)
-target_include_directories(evaluation_bench PRIVATE ${PROJECT_SOURCE_DIR}/src)

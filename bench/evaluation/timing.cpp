@@ -10,9 +10,9 @@
 #include <ctime>
 #include <sstream>
 
-#include "eval/npy.hpp"
 #include "metrics/plain_boxes.hpp"
 #include "wsol/eval/result.hpp"
+#include "wsol/maps/npy.hpp"
 #include "wsol/metrics/tally.hpp"
 
 namespace wsol::bench {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "eval/npy.hpp"
 #include "metrics/sample_maps.hpp"
 #include "wsol/images/image.hpp"
 #include "wsol/lists/lists.hpp"
+#include "wsol/maps/npy.hpp"
 #include "wsol/metrics/normalize.hpp"
 #include "wsol/shards/shapes.hpp"
 #include "wsol/shards/split.hpp"

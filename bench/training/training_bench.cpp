@@ -14,7 +14,7 @@
 #include "wsol/train/choices.hpp"
 #include "wsol/train/inputs.hpp"
 #include "wsol/train/learner.hpp"
-#include "wsol/train/model_source.hpp"
+#include "wsol/train/localizer.hpp"
 
 namespace wsol {
 namespace {
@@ -53,9 +53,9 @@ void time_training(const TrainConfig& config, int classes, int steps, const Devi
 void time_validation(TrainConfig config, const Device& device, const Communicator& world) {
   const auto split = open_split(config.data, {"val", config.model.crop_size}, world);
   auto model = std::make_shared<Model>(config.model, classes_of(split), 0, torch_device(device));
-  const auto source = model_source([&](const Split&) { return model; }, config.model.crop_size, {device});
+  ModelMaps maps({model, {device}}, 1);
   config.eval.bootstrap_resamples = 0;
-  const auto pass = [&] { evaluate(split, *source, config.eval, world); };
+  const auto pass = [&] { evaluate(split, maps, config.eval, world); };
   pass();
   print_cost(pass, split.size());
 }

@@ -2,7 +2,6 @@
 #include "eval/result_file.hpp"
 #include "eval/result_json.hpp"
 #include "wsol/core/limits.hpp"
-#include "wsol/eval/outputs.hpp"
 #include "wsol/metrics/seeds.hpp"
 
 namespace wsol {
@@ -24,9 +23,9 @@ namespace python {
 namespace {
 
 void save_result(const Result& result, const fs::path& path, const std::map<std::string, fs::path>& inputs) {
-  OutputGuard guard;
-  for (const auto& [name, input] : inputs) guard.add_input(name, input);
-  guard.claim_result("save", path);
+  Output output;
+  for (const auto& [name, input] : inputs) output.add_input(name, input);
+  claim_result(output, "save", path);
   write_result(path, result);
 }
 
@@ -59,6 +58,7 @@ void bind_results(nb::module_& module) {
       .def("save", save_result, ReleasesGil());
 
   module.def("read_result", read_result);
+  module.def("file_of_thresholds", file_of_thresholds);
   module.def("read_scores",
              [](const fs::path& path) { return parse_result_json(read_text(path, max_json_bytes), path).result; });
   module.def("restore_result", restore_result);
@@ -83,8 +83,7 @@ void bind_results(nb::module_& module) {
       .def_ro("interval", &SeedComparison::interval)
       .def_ro("over_images", &SeedComparison::over_images)
       .def_prop_ro("is_significant", &SeedComparison::is_significant);
-  module.def("format_comparison",
-             nb::overload_cast<const Repeats&, const Repeats&, const SeedComparison&>(format_comparison));
+  module.def("format_comparison", format_comparison);
 }
 
 }  // namespace python

@@ -85,7 +85,7 @@ class Options:
             self.threshold_origin = self.thresholds_from
         elif self.thresholds_from is not None:
             path = Path(self.thresholds_from).absolute()
-            self.input_files["thresholds_from"] = path / "result.json" if path.is_dir() else path
+            self.input_files["thresholds_from"] = _native.file_of_thresholds(path)
             self.threshold_origin = Result(_native.read_scores(self.input_files["thresholds_from"]))
 
     @property

@@ -43,8 +43,10 @@ class Result:
     inputs: dict[str, str]
     source: dict[str, str]
     settings: dict[str, str]
+    provenance: Members | None
     versions: dict[str, str]
     quality_threshold: float
+    largest_contour_threshold: float | None
     classes: list[Members]
     counts: dict[str, list[int]]
 

@@ -8,9 +8,9 @@
 #include "wsol/core/progress.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/core/version.hpp"
-#include "wsol/eval/outputs.hpp"
 #include "wsol/methods/registry.hpp"
 #include "wsol/models/architectures.hpp"
+#include "wsol/records/output.hpp"
 
 namespace wsol {
 namespace {
@@ -79,8 +79,8 @@ Status check_command(std::span<const std::string> arguments, const Communicator&
   flags.apply(given);
   if (!output.empty()) {
     world.on_root([&] {
-      OutputGuard().claim_file("--output", output,
-                               [](const fs::path& file) { return file_starts_with(file, json_heading); });
+      Output().claim_file("--output", output,
+                          [](const fs::path& file) { return file_starts_with(file, json_heading); });
       check_writable("--output", output);
     });
   }

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <ranges>
 #include <vector>
 
 #include "commands.hpp"
@@ -9,7 +10,6 @@
 #include "wsol/dist/job.hpp"
 #include "wsol/eval/compare.hpp"
 #include "wsol/sweep/summary.hpp"
-#include "wsol/train/config.hpp"
 
 namespace wsol {
 namespace {
@@ -41,7 +41,7 @@ class Sides {
     all.reserve(results_.size());
     for (const auto& result : results_) all.push_back(&result);
     // Two runs are compared as they are, even if they are seeds of one experiment.
-    groups_ = all.size() == 2 ? std::vector<Repeats>{{all[0]}, {all[1]}} : group_repeats(all, defaults_);
+    groups_ = all.size() == 2 ? std::vector<Repeats>{{all[0]}, {all[1]}} : group_repeats(all);
     if (groups_.size() != 2) throw not_two_experiments();
   }
 
@@ -56,15 +56,15 @@ class Sides {
   InputError not_two_experiments() const {
     auto text = fmt::format("compare takes the runs of two experiments, but these are of {}:", groups_.size());
     for (std::size_t group = 0; group < groups_.size(); ++group) {
-      const auto differences = differing_settings(*groups_[0][0], *groups_[group][0], defaults_);
+      const auto differences = experiment_differences(*groups_[0][0], *groups_[group][0]);
       text += "\n  " + names(group);
-      if (!differences.empty()) text += fmt::format(" (other {})", fmt::join(differences, ", "));
+      if (!differences.empty())
+        text += fmt::format(" (other {})", fmt::join(std::views::transform(differences, &Difference::name), ", "));
     }
     return InputError("{}\nRuns are of one experiment if only their --seed differs. Your own maps need a --name too",
                       text);
   }
 
-  Settings defaults_ = TrainConfig().settings();
   std::vector<fs::path> runs_;
   std::vector<Result> results_;
   std::vector<Repeats> groups_;

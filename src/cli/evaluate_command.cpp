@@ -3,25 +3,23 @@
 #include "wsol/core/log.hpp"
 #include "wsol/eval/command.hpp"
 #include "wsol/fetch/hub.hpp"
-#include "wsol/methods/registry.hpp"
 #include "wsol/metrics/experiment.hpp"
 #include "wsol/train/config.hpp"
-#include "wsol/train/model_source.hpp"
-#include "wsol/train/provenance.hpp"
-#include "wsol/train/run_folder.hpp"
+#include "wsol/train/localizer.hpp"
+#include "wsol/train/training_data.hpp"
 
 namespace wsol {
 namespace {
 
 /// The flags that name a model as the source of maps.
 struct ModelChoice {
+  std::string name;
   fs::path checkpoint;
   bool pretrained = false;
   std::string pretrained_path;
   std::string device = "auto";
   ModelConfig network;
   Extraction extraction;
-  Settings training;  ///< What the result records of the checkpoint's run.
 
   void add_flags(Flags& flags) {
     flags.add("checkpoint", &checkpoint, "a checkpoint, or a run folder for the one that it tests");
@@ -41,7 +39,7 @@ void adopt_network(const Checkpoint& checkpoint, const Settings& given, ModelCon
   Flags asked_flags;
   stored.add_flags(stored_flags);
   network.add_flags(asked_flags);
-  for (const auto& [name, value] : stored_flags.values()) {
+  for (const auto& [name, value] : stored_flags.values_in_use()) {
     if (given.contains(name) && asked_flags.values().at(name) != value) {
       throw InputError("--{} is {}, but {} was trained with {}", name, given.at(name), checkpoint.file.origin, value);
     }
@@ -49,31 +47,47 @@ void adopt_network(const Checkpoint& checkpoint, const Settings& given, ModelCon
   asked_flags.apply(stored_flags.values());
 }
 
-std::unique_ptr<MapSource> open_model(ModelChoice& model, const EvaluateCommand& command, const Settings& given,
-                                      const Communicator& world) {
+/// Reads the checkpoint, and takes from it what the flags leave open.
+Checkpoint adopt_checkpoint(ModelChoice& model, EvaluateCommand& command, const Settings& given,
+                            const Communicator& world) {
+  auto checkpoint = open_checkpoint("--checkpoint", model.checkpoint, world);
+  const auto& stage = checkpoint.provenance.stage;
+  if (stage && !stage->is_final() && model.checkpoint != checkpoint.file.origin) {
+    throw InputError("the run {} is unfinished, at {}; finish it with --resume, or to score it as it stands, name {}",
+                     model.checkpoint, stage->name(), checkpoint.file.origin);
+  }
+  model.checkpoint = checkpoint.file.origin;
+  adopt_network(checkpoint, given, model.network);
+  auto as_trained = checkpoint.settings;
+  if (!given.contains("name") && !given.contains("extractor")) model.name = as_trained["name"];
+  if (given.contains("extractor")) as_trained.erase("extractor_layer");
+  model.extraction = extraction_from(overlay(given, as_trained));
+  if (as_trained["dataset_name"] == canonical_dataset_name(command.data) && mask_rule_in(given).empty()) {
+    Flags data_flags;
+    command.data.add_flags(data_flags);
+    data_flags.apply(mask_rule_in(as_trained));
+  }
+  confirm_training_data(checkpoint, command.data, command.split, world);
+  return checkpoint;
+}
+
+Localizer open_model(ModelChoice& model, EvaluateCommand& command, const Settings& given, const Communicator& world) {
   if (given.contains("predictions")) throw InputError("--predictions is for stored maps; a model makes its own");
   const auto dataset = canonical_dataset_name(command.data);
-  InferenceOptions options{choose_device(model.device, world), command.data.worker_threads(),
-                           command.source.normalization().value_or(Normalization::minmax),
-                           command.source.ivr_percentile};
+  const auto device = choose_device(model.device, world);
+  const MapOptions maps{command.source.normalization().value_or(Normalization::minmax), command.source.ivr_percentile};
   if (model.checkpoint.empty()) {
     if (model.pretrained_path.empty()) model.pretrained_path = default_weights_repository(model.network.architecture);
-    options.extraction = model.extraction;
-    return pretrained_source(model.network, model.pretrained_path, dataset, options, world);
+    return pretrained_localizer(model.network, model.pretrained_path, dataset, {device, model.extraction, maps}, world);
   }
-  world.on_root([&] { model.checkpoint = checkpoint_of(model.checkpoint); });
-  model.checkpoint = world.broadcast(model.checkpoint.string());
-  auto checkpoint = as_checkpoint(read_safetensors(model.checkpoint, world));
-  adopt_network(checkpoint, given, model.network);
-  model.training = describe_training(checkpoint);
-  if (!given.contains("name") && !given.contains("extractor")) model.training["name"] = checkpoint.settings["name"];
-  auto as_trained = checkpoint.settings;
-  if (given.contains("extractor")) as_trained.erase("extractor_layer");
-  options.extraction = model.extraction = extraction_from(overlay(given, as_trained));
-  if (command.split == "val" && find_method(model.network.wsol_method).trains_on_truth) {
-    log::warn("{} trains on val, so this score includes images that it has seen", model.network.wsol_method);
+  const auto checkpoint = adopt_checkpoint(model, command, given, world);
+  if (const auto trained_on = checkpoint.provenance.flag("dataset_name");
+      !trained_on.empty() && trained_on != dataset) {
+    log::warn("{} was trained on {}, not on {}", checkpoint.file.origin, trained_on, dataset);
   }
-  return checkpoint_source(std::move(checkpoint), options);
+  std::optional<Localizer> localizer;
+  world.together([&] { localizer.emplace(checkpoint, LocalizerOptions{device, model.extraction, maps}); });
+  return *std::move(localizer);
 }
 
 }  // namespace
@@ -84,8 +98,7 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
   Flags flags;
   command.add_flags(flags);
   flags.section("In tables and figures");
-  std::string name;
-  flags.add("name", &name, "the method's name. Stored maps of one name, each with its own --seed, are averaged")
+  flags.add("name", &model.name, "the method's name. Stored maps of one name, each with its own --seed, are averaged")
       .default_text("--wsol_method, or the output's");
   auto without_model = flags;
   flags.section("Model (with stored maps, --architecture only names their column, and may be any text)");
@@ -108,7 +121,7 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
     check_display_name("--architecture", checked.extract("architecture").mapped());
   }
   flags.apply(checked);
-  check_display_name("--name", name);
+  check_display_name("--name", model.name);
   if (!given.contains("pretrained")) model.pretrained = !model.pretrained_path.empty();
   if (int{command.source.names_a_source()} + int{!model.checkpoint.empty()} + int{model.pretrained} != 1) {
     throw InputError("name one source of score maps: --scoremap_root, --checkpoint, --baseline center or --pretrained");
@@ -118,9 +131,8 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
     command.run(*open_map_source(command.source), 0, overlay(without_model.values(), given),
                 world.with_timeout(timeout));
   } else {
-    const auto source = open_model(model, command, given, world);
-    command.run(*source, model.extraction.side(model.network), overlay(model.training, flags.values()),
-                world.with_timeout(timeout));
+    ModelMaps maps(open_model(model, command, given, world), command.data.worker_threads());
+    command.run(maps, maps.side(), flags.values_in_use(), world.with_timeout(timeout));
   }
   return Status::success;
 }

@@ -5,14 +5,11 @@
 #include "wsol/core/log.hpp"
 #include "wsol/dist/job.hpp"
 #include "wsol/report/report.hpp"
-#include "wsol/train/config.hpp"
-#include "wsol/train/model_source.hpp"
+#include "wsol/train/localizer.hpp"
 
 namespace wsol {
 
-ReportOptions report_options_with_models() {
-  return {.threads = cores_of_rank(), .reopen_model = reopen_model_source, .flag_defaults = TrainConfig().settings()};
-}
+ReportOptions report_options_with_models() { return {.threads = cores_of_rank(), .reopen_model = reopen_model_source}; }
 
 Status report_command(std::span<const std::string> arguments, const Communicator& world) {
   auto options = report_options_with_models();

@@ -5,38 +5,38 @@
 #include "wsol/core/files.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/eval/outputs.hpp"
+#include "wsol/eval/seen_images.hpp"
 
 namespace wsol {
 namespace {
 
 void check_outputs(const EvaluateCommand& command, const fs::path& saved_maps, const Settings& source) {
-  OutputGuard guard;
+  Output output;
   for (const std::string flag : {"scoremap_root", "predictions", "checkpoint", "pretrained_path"}) {
-    if (source.contains(flag)) guard.add_input("--" + flag, source.at(flag));
+    if (source.contains(flag)) output.add_input("--" + flag, source.at(flag));
   }
-  const auto& thresholds = command.thresholds_from;
-  guard.add_input("--thresholds_from", fs::is_directory(thresholds) ? thresholds / "result.json" : thresholds);
-  if (!saved_maps.empty()) guard.claim_place("--save_scoremaps", saved_maps);
-  if (!command.output.empty()) guard.claim_result("--output", command.output);
+  output.add_input("--thresholds_from", file_of_thresholds(command.thresholds_from));
+  if (!saved_maps.empty()) output.claim_place("--save_scoremaps", saved_maps);
+  if (!command.output.empty()) claim_result(output, "--output", command.output);
 }
 
 }  // namespace
 
 void EvaluateCommand::add_flags(Flags& flags) {
-  flags.section("Data");
+  flags.section("Data", FlagRole::data);
   data.add_flags(flags);
   flags.add("split", &split, "the images to score").choices({"val", "test"});
   flags
       .add("num_val_sample_per_class", &num_val_sample_per_class,
            "draw this many val images of each class; 0 takes all")
       .range(0);
-  flags.section("Metrics");
+  flags.section("Metrics", FlagRole::scoring);
   eval.add_flags(flags);
   flags.add("thresholds_from", &thresholds_from, "also score at the thresholds that were best in this result of val");
   flags.add("seed", &seed, "of the bootstrap and the draw of val images").range(0);
-  flags.add("output", &output, "the JSON file of the result; per-image outcomes are written beside it");
-  flags.section("Source of the maps");
+  flags.add("output", &output, "the JSON file of the result; per-image outcomes are written beside it")
+      .role(FlagRole::execution);
+  flags.section("Source of the maps", FlagRole::scoring);
   source.add_flags(flags);
 }
 
@@ -47,7 +47,7 @@ Result EvaluateCommand::run(MapSource& maps, int side, Settings settings, const 
   options.default_scoremap_path = output.parent_path() / "scoremaps";
   group.together([&] {
     options.check();
-    if (!thresholds_from.empty()) options.thresholds_from = read_result(thresholds_from);
+    if (!thresholds_from.empty()) options.thresholds_from = read_result(file_of_thresholds(thresholds_from));
   });
   const auto check = [&] { check_outputs(*this, options.scoremap_path(), maps.description()); };
   group.on_root([&] {
@@ -58,11 +58,18 @@ Result EvaluateCommand::run(MapSource& maps, int side, Settings settings, const 
     log::warn("--num_val_sample_per_class does not apply to {}", split);
   }
 
-  const auto images = open_split(data, {.name = split, .side = side}, group);
+  auto images = open_split(data, {.name = split, .side = side}, group);
+  const auto listed = images.size();
+  images = held_out_part(maps.provenance(), images);
+  const bool is_held_out = images.size() < listed;
   const auto doubt =
       options.thresholds_from ? check_threshold_origin(data, maps.description(), side, options, group) : std::nullopt;
-  auto result = evaluate(split == "val" ? sample_per_class(images, num_val_sample_per_class, seed) : images, maps,
-                         options, group);
+  if (split == "val") images = sample_per_class(images, num_val_sample_per_class, seed);
+  auto result = evaluate(images, maps, options, group);
+  if (is_held_out) {
+    result.inputs["selection"] = "held out";
+    result.notes.emplace_back("The model was trained on a part of val, so only the images that it held out are scored");
+  }
   if (doubt) result.notes.push_back(*doubt);
   result.settings = std::move(settings);
   log::info("{}", format_result(result));

@@ -18,10 +18,6 @@ Interval bootstrap_interval(const Result& result, const BootstrapOptions& option
   return resample_interval(result, options, among(group));
 }
 
-Comparison compare(const Result& a, const Result& b, const BootstrapOptions& options, const Communicator& group) {
-  return compare_results(a, b, options, among(group));
-}
-
 SeedComparison compare_seeds(const Repeats& a, const Repeats& b, const BootstrapOptions& options,
                              const Communicator& group) {
   return compare_repeats(a, b, options, among(group));

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "map_saver.hpp"
 #include "scoring_pass.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/core/version.hpp"
 #include "wsol/dist/job.hpp"
 #include "wsol/eval/compare.hpp"
+#include "wsol/eval/seen_images.hpp"
 #include "wsol/metrics/evaluator.hpp"
 
 namespace wsol {
@@ -48,23 +48,24 @@ std::vector<std::string> notes_of(const MapSource& source, std::int64_t images, 
 }
 
 void score_own_images(const Split& split, MapSource& source, const EvalOptions& options, int threads,
-                      const MapSaver& saver, const Communicator& group, Evaluator& evaluator) {
+                      const MapWriter& writer, const Communicator& group, std::span<Evaluator> evaluators) {
   std::vector maps(threads, ScoreMap(map_pixels));
   Progress progress(fmt::format("Evaluating {}", split.name()), split.size());
-  const bool has_masks = evaluator.rule().has_masks;
+  const bool has_masks = split.truth_kind() == TruthKind::masks;
   const auto score = [&](std::int64_t image, const MapBatch& batch, std::int64_t position, int worker) {
     auto& map = maps[worker];
     batch.read_map(position, map);
     const auto boxes = has_masks ? std::vector<Box>() : split.boxes(image);
     const auto mask = has_masks ? split.mask(image) : TruthMask();
     const auto ranked = batch.ranked_labels.empty() ? std::span<const int>() : batch.ranked_labels[position];
-    evaluator.add({.id = split.id(image),
-                   .label = split.label(image),
-                   .map = map,
-                   .boxes = boxes,
-                   .mask = mask,
-                   .ranked_labels = ranked});
-    saver.save(image, map);
+    const Sample sample{.id = split.id(image),
+                        .label = split.label(image),
+                        .map = map,
+                        .boxes = boxes,
+                        .mask = mask,
+                        .ranked_labels = ranked};
+    for (auto& evaluator : evaluators) evaluator.add(sample);
+    writer.save(image, map);
     progress.advance(group.size());  // The other ranks keep about the same pace.
   };
   visit_images(split, source, batches_of_rank(split.size(), options.batch_size, group), threads, score);
@@ -118,19 +119,38 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
   if (split.truth_kind() == TruthKind::none) {
     throw InputError("{} {} has no boxes or masks to score against", split.dataset(), split.name());
   }
-  Evaluator evaluator(options.rule(split.truth_kind()));
+  const auto rule = options.rule(split.truth_kind());
+  std::vector evaluators{Evaluator(rule)};
+  if (options.finds_largest_contour_threshold && !rule.has_masks && rule.all_contours) {
+    evaluators.emplace_back(Rule{.interval = rule.interval, .all_contours = false, .averages_ious = false});
+  }
   const ScoreOptions scoring{.fixed_threshold = options.fixed_threshold,
                              .thresholds_from = options.thresholds_from ? &*options.thresholds_from : nullptr,
                              .bootstrap = {.resamples = 0}};  // The ranks share them below.
-  scoring.check(evaluator.rule());
+  scoring.check(rule);
   source.check(split, group);
+  const auto provenance = source.provenance();
+  if (split.name() == "test") require_unseen(provenance, split);
 
   const int threads = options.threads > 0 ? options.threads : cores_of_rank();
-  MapSaver saver(options.scoremap_path(), split, source.description(), group);
-  group.together([&] { score_own_images(split, source, options, threads, saver, group, evaluator); });
-  saver.finish();
+  const auto map_path = options.scoremap_path();
+  MapWriter writer(map_path, map_path.empty() ? MapSet() : map_set_of(split, source.description(), provenance), group);
+  group.together([&] { score_own_images(split, source, options, threads, writer, group, evaluators); });
+  source.finish(group);
+  writer.finish();
 
-  auto result = merge_ranks(std::move(evaluator), group).compute(subject_of(split, source), scoring);
+  const auto subject = subject_of(split, source);
+  auto result = merge_ranks(std::move(evaluators.front()), group).compute(subject, scoring);
+  if (evaluators.size() > 1) {
+    const auto largest = merge_ranks(std::move(evaluators.back()), group);
+    result.largest_contour_threshold = largest.compute(subject, {.bootstrap = {.resamples = 0}}).quality_threshold;
+  }
+  result.provenance = provenance;
+  result.provenance.thresholds_chosen_on =
+      options.thresholds_from ? options.thresholds_from->scored_on() : ImagesUsed();
+  if (const auto stage = unfinished_stage(result); !stage.empty()) {
+    result.notes.push_back(fmt::format("The maps are of an unfinished run, at {}", stage));
+  }
   result.versions = versions();
   record_inputs(split, result);
   const auto notes = notes_of(source, split.size(), group);

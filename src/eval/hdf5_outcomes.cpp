@@ -3,12 +3,12 @@
 
 #include "result_file.hpp"
 #include "wsol/metrics/masks.hpp"
+#include "wsol/records/formats.hpp"
 #include "wsol/shards/hdf5_file.hpp"
 
 namespace wsol {
 namespace {
 
-constexpr int outcomes_file_version = 1;
 constexpr std::size_t slab = 1024;  // Rows of evidence in memory at once, beside the outcomes.
 
 /// Calls `visit(name, member)` for each dataset that holds one value an image.
@@ -22,7 +22,7 @@ void each_column(const auto& visit) {
 
 void write_datasets(HighFive::File& file, const Result& result) {
   const auto& outcomes = result.outcomes;
-  file.createAttribute("format_version", outcomes_file_version);
+  file.createAttribute("format_version", formats::outcomes.version);
   each_column([&]<typename T>(const char* name, T ImageOutcome::* member) {
     std::vector<T> values(outcomes.size());
     std::ranges::transform(outcomes, values.begin(), member);
@@ -90,7 +90,7 @@ std::string format_outcomes(const Result& result) {
 
 std::vector<ImageOutcome> read_hdf5_outcomes(const fs::path& path, const Result& result) {
   const Hdf5File file(path, Hdf5File::Mode::read);
-  file.format_version(outcomes_file_version);
+  file.format_version(formats::outcomes.version);
   return file.use([&](const HighFive::File& open) { return read_datasets(open, result); });
 }
 

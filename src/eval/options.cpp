@@ -12,9 +12,14 @@ void EvalOptions::add_flags(Flags& flags) {
   flags.add("multi_contour_eval", &multi_contour_eval, "try the box of every contour, not only the largest's");
   flags.add("multi_iou_eval", &multi_iou_eval, "average over the IoU list; FALSE takes IoU 50");
   flags.add("iou_threshold_list", &iou_threshold_list, "IoUs, in percent, at which a box is correct").range(0, 100);
-  flags.add("fixed_threshold", &fixed_threshold, "also score at this threshold of the map").range(0, 1);
-  flags.add("bootstrap_resamples", &bootstrap_resamples, "resamples for the 95% interval; 0 gives none").range(0, 1e6);
-  flags.add("save_scoremaps", &save_scoremaps, "save the maps as scored: a folder for .npy files, or an .h5 file");
+  flags.add("fixed_threshold", &fixed_threshold, "also score at this threshold of the map")
+      .role(FlagRole::execution)
+      .range(0, 1);
+  flags.add("bootstrap_resamples", &bootstrap_resamples, "resamples for the 95% interval; 0 gives none")
+      .role(FlagRole::execution)
+      .range(0, 1e6);
+  flags.add("save_scoremaps", &save_scoremaps, "save the maps as scored: a folder for .npy files, or an .h5 file")
+      .role(FlagRole::execution);
 }
 
 void EvalOptions::check() const {

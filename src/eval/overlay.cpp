@@ -77,14 +77,18 @@ Overlay draw_overlay(const Picture& picture, const ScoreMap& map, const Split& s
   return overlay;
 }
 
-Picture read_as_seen(const Split& images, std::int64_t index, int side) {
-  std::vector<std::uint8_t> rgb(3 * side * side);
-  images.read_pixels(index, side, rgb);
+Picture as_picture(std::span<const std::uint8_t> rgb, int side) {
   Image seen{{side, side}, std::vector<std::uint32_t>(side * side)};
   for (int pixel = 0; pixel < side * side; ++pixel) std::memcpy(&seen.pixels[pixel], &rgb[3 * pixel], 3);
   Picture picture(3 * map_pixels);
   resize_image(seen, map_side, picture);
   return picture;
+}
+
+Picture read_as_seen(const Split& images, std::int64_t index, int side) {
+  std::vector<std::uint8_t> rgb(3 * side * side);
+  images.read_pixels(index, side, rgb);
+  return as_picture(rgb, side);
 }
 
 std::vector<ScoreMap> read_all_maps(MapSource& source, const Split& images) {

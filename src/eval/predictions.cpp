@@ -71,6 +71,8 @@ class PredictedMaps : public MapSource {
     return overlay({{"predictions", fs::absolute(path_).lexically_normal()}}, maps_->description());
   }
 
+  void finish(const Communicator& group) override { maps_->finish(group); }
+  Provenance provenance() const override { return maps_->provenance(); }
   std::map<std::string, std::int64_t> remarks() const override { return maps_->remarks(); }
 
  private:

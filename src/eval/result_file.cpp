@@ -8,9 +8,8 @@
 #include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/eval/file_set.hpp"
-#include "wsol/eval/outputs.hpp"
 #include "wsol/metrics/boxes.hpp"
+#include "wsol/records/layout.hpp"
 
 namespace wsol {
 namespace {
@@ -18,18 +17,13 @@ namespace {
 constexpr std::int64_t max_packed_outcomes_bytes = std::int64_t{16} << 30;
 constexpr std::string_view images_csv_columns = "id,label,predicted_label,label_rank,quality";
 
-fs::path beside(fs::path result, const char* ending) {
-  if (result.extension() == ".json") result.replace_extension();
-  return result.concat(ending);
-}
-
 std::string outcomes_checksum(const std::vector<ImageOutcome>& outcomes) {
   std::uint64_t sum = 0;
   for (const auto& image : outcomes) {
     sum = checksum(fmt::format("{},{},{},{}", image.id, image.label, image.predicted_label, image.label_rank), sum);
     sum = checksum(std::as_bytes(std::span(image.evidence)), sum);
   }
-  return fmt::format("{:016x}", sum);
+  return hexadecimal(sum);
 }
 
 /// A row for each image, for finding failures in a spreadsheet.
@@ -66,7 +60,7 @@ std::optional<ResultJson> result_json_in(const fs::path& path) {
 }
 
 /// Where a result's outcomes are, if anywhere. A user may have renamed the result, with or without them.
-fs::path find_outcomes(const ResultFiles& files, const OutcomesLink& link) {
+fs::path find_outcomes(const ResultLayout& files, const OutcomesLink& link) {
   const auto recorded = files.json.parent_path() / fs::path(link.file).filename();
   const auto& own =
       recorded.extension() == files.packed_outcomes.extension() ? files.packed_outcomes : files.hdf5_outcomes;
@@ -79,58 +73,81 @@ std::vector<ImageOutcome> read_outcomes(const fs::path& path, const Result& resu
   return unpack_outcomes(read_file(path), path.string());
 }
 
-}  // namespace
-
-ResultFiles::ResultFiles(const fs::path& path)
-    : json(path),
-      csv(beside(path, ".images.csv")),
-      hdf5_outcomes(beside(path, ".outcomes.h5")),
-      packed_outcomes(beside(path, ".outcomes.bin")) {}
-
-std::optional<Result> result_in(const fs::path& path) {
-  auto parsed = result_json_in(path);
-  return parsed ? std::optional(std::move(parsed->result)) : std::nullopt;
-}
-
-bool is_companion(const ResultFiles& files, const fs::path& companion) {
+/// Whether this file is what write_result puts under that one of the companions' names.
+bool is_companion(const ResultLayout& files, const fs::path& companion) {
   if (companion == files.csv) return file_starts_with(companion, images_csv_columns);
   if (companion == files.packed_outcomes) return file_starts_with(companion, packed_outcomes_signature);
   return is_hdf5_outcomes(companion);
 }
 
-fs::path other_owner(const ResultFiles& files) {
+/// Another result in the same folder whose companions these are, as after it was renamed. Empty if there is none.
+fs::path other_owner(const ResultLayout& files) {
   const auto folder = fs::absolute(files.json).parent_path();
-  const auto stem = beside(files.json, "").filename();
+  const auto stem = files.beside("").filename();
   for (const auto& entry : fs::directory_iterator(folder)) {
     const auto name = entry.path().filename();
     if (name == files.json.filename() || (name.extension() != ".json" && name != stem)) continue;
     if (!entry.is_regular_file() || !file_starts_with(entry, "{\n  \"format_version\"")) continue;
     const auto other = result_json_in(entry);
     if (!other || !other->outcomes) continue;
-    const auto outcomes = find_outcomes(ResultFiles(entry), *other->outcomes).filename();
+    const auto outcomes = find_outcomes(ResultLayout{entry}, *other->outcomes).filename();
     if (outcomes == files.hdf5_outcomes.filename() || outcomes == files.packed_outcomes.filename()) return entry;
   }
   return {};
 }
 
+}  // namespace
+
+void claim_result(Output& output, const std::string& flag, const fs::path& path) {
+  std::optional<ResultJson> earlier;
+  output.claim_file(flag, path, [&](const fs::path& file) { return (earlier = result_json_in(file)).has_value(); });
+  // By content, since users tidy run folders and move results. Only training has this flag.
+  if (earlier && earlier->result.settings.contains("epochs")) {
+    throw InputError("{} would overwrite {}, which is the result of a training run; name another place", flag, path);
+  }
+  const ResultLayout files{resolve_path(fs::absolute(path).parent_path()) / path.filename()};
+  bool has_companion = false;
+  for (const auto& companion : files.companions()) {
+    std::error_code unreadable;
+    has_companion = has_companion || fs::exists(companion, unreadable);
+    // Beside their result they are its own, even if damaged or saved again by a spreadsheet.
+    output.claim_file(flag, companion,
+                      [&](const fs::path& /*file*/) { return earlier || is_companion(files, companion); });
+  }
+  if (earlier || !has_companion) return;
+  if (const auto owner = other_owner(files); !owner.empty()) {
+    throw InputError("{} {} would overwrite the outcomes of the result {}; name another place", flag, path, owner);
+  }
+}
+
+fs::path file_of_thresholds(const fs::path& path) {
+  if (!fs::is_directory(path)) return path;
+  const RunLayout run{path};
+  if (fs::exists(run.val_result) || run.is_run()) return run.val_result;
+  if (!SweepLayout{path}.is_sweep() || !fs::exists(run.result)) return run.result;
+  // A sweep's result is that of its winner, whose folder ends in the same names wherever the sweep was moved.
+  const auto winner = fs::path(read_result_json(run.result).result.source["checkpoint"]).parent_path();
+  return RunLayout{SweepLayout{path}.winners / winner.parent_path().filename() / winner.filename()}.val_result;
+}
+
 void write_result(const fs::path& path, const Result& result) {
-  const ResultFiles files(path);
-  FileSet set;
-  for (const auto& companion : files.companions()) set.remove(companion);
+  const ResultLayout files{path};
+  Output output;
+  for (const auto& companion : files.companions()) output.remove(companion);
   std::optional<OutcomesLink> link;
   if (!result.outcomes.empty()) {
     const bool is_packed = written_outcomes_format() == OutcomesFormat::packed;
     const auto& outcomes = is_packed ? files.packed_outcomes : files.hdf5_outcomes;
-    set.write(outcomes, format_outcomes(result));
-    set.write(files.csv, format_images_csv(result));
+    output.write(outcomes, format_outcomes(result));
+    output.write(files.csv, format_images_csv(result));
     link = {outcomes.filename().string(), outcomes_checksum(result.outcomes)};
   }
-  set.write(path, format_result_json(result, link));  // Last, so that a result is there only if all of it is.
-  set.commit();
+  output.write(path, format_result_json(result, link));  // Last, so that a result is there only if all of it is.
+  output.commit();
 }
 
 Result read_result(const fs::path& path) {
-  const ResultFiles files(fs::is_directory(path) ? path / "result.json" : path);
+  const ResultLayout files{fs::is_directory(path) ? RunLayout{path}.result : path};
   auto [result, link] = read_result_json(files.json);
   const auto outcomes = link ? find_outcomes(files, *link) : fs::path();
   if (!fs::is_regular_file(outcomes)) return std::move(result);
@@ -146,7 +163,7 @@ Result read_result(const fs::path& path) {
 
 void remove_result(const fs::path& path) {
   fs::remove(path);  // First, so that a result is there only if all of it is.
-  for (const auto& companion : ResultFiles(path).companions()) fs::remove(companion);
+  for (const auto& companion : ResultLayout{path}.companions()) fs::remove(companion);
 }
 
 }  // namespace wsol

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "wsol/core/files.hpp"
@@ -8,31 +7,9 @@
 
 namespace wsol {
 
-/// The files that a result at some path has, or may have.
-struct ResultFiles {
-  explicit ResultFiles(const fs::path& path);
-
-  /// All but the JSON file.
-  std::vector<fs::path> companions() const { return {csv, hdf5_outcomes, packed_outcomes}; }
-
-  fs::path json;
-  fs::path csv;
-  fs::path hdf5_outcomes;
-  fs::path packed_outcomes;
-};
-
-/// The result in this file, without its outcomes, or nothing if it holds anything else.
-std::optional<Result> result_in(const fs::path& path);
-
-/// Whether this file is what write_result puts under that one of the companions' names.
-bool is_companion(const ResultFiles& files, const fs::path& companion);
-
-/// Another result in the same folder whose companions these are, as after it was renamed. Empty if there is none.
-fs::path other_owner(const ResultFiles& files);
-
 enum class OutcomesFormat { hdf5, packed };
 
-// The programs define the rest in hdf5_outcomes.cpp. The Python package, which has no HDF5, has its own.
+// The programs define these in hdf5_outcomes.cpp. The Python package, which has no HDF5, has its own.
 
 OutcomesFormat written_outcomes_format();
 /// The content of a file of that format.

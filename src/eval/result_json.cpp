@@ -4,13 +4,15 @@
 
 #include "wsol/core/json.hpp"
 #include "wsol/metrics/masks.hpp"
+#include "wsol/records/formats.hpp"
+#include "wsol/records/migrations.hpp"
 
 namespace wsol {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
+constexpr const char* training_prefix = "training.";
 
 Json nullable(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
@@ -18,9 +20,22 @@ std::optional<double> optional_number(const Json& value) {
   return value.is_null() ? std::nullopt : std::optional(value.get<double>());
 }
 
-std::string hexadecimal(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+std::uint64_t digest_of(const Json& text) { return parse_hexadecimal(text.get<std::string>(), "it"); }
 
-std::uint64_t digest_of(const Json& text) { return std::strtoull(text.get<std::string>().c_str(), nullptr, 16); }
+/// With the provenance spelt out among them, for scripts that read only the settings.
+Settings settings_to_write(const Result& result) {
+  auto settings = result.settings;
+  const bool is_of_a_run = settings.contains("epochs");
+  for (const auto& [name, value] : describe_training(result.provenance)) {
+    if (!is_of_a_run || !result.settings.contains(name)) settings[training_prefix + name] = value;
+  }
+  return settings;
+}
+
+Json provenance_to_json(const Provenance& provenance) {
+  const auto text = format_provenance(provenance);
+  return text == format_provenance({}) ? Json() : Json::parse(text);
+}
 
 Json scores_to_json(const std::vector<Score>& scores) {
   auto json = Json::object();
@@ -41,7 +56,7 @@ std::vector<Score> scores_from_json(const Json& json) {
 
 Json to_json(const Result& result) {
   const auto& rule = result.rule;
-  Json json = {{"format_version", format_version},
+  Json json = {{"format_version", formats::result.version},
                {"dataset", result.dataset},
                {"split", result.split},
                {"images", result.images},
@@ -63,9 +78,11 @@ Json to_json(const Result& result) {
                {"image_fingerprint", result.image_fingerprint ? Json(hexadecimal(*result.image_fingerprint)) : Json()},
                {"inputs", result.inputs},
                {"source", result.source},
-               {"settings", result.settings},
+               {"settings", settings_to_write(result)},
+               {"provenance", provenance_to_json(result.provenance)},
                {"versions", result.versions},
                {"quality_threshold", result.quality_threshold},
+               {"largest_contour_threshold", nullable(result.largest_contour_threshold)},
                {"outcomes", nullptr},
                {"classes", Json::array()},
                {"counts", result.counts}};
@@ -96,16 +113,14 @@ void check_consistency(const Result& result) {
       rule.has_masks ? counts.contains("foreground") && counts.contains("background") : !counts.empty();
   if (!has_all || !std::ranges::all_of(counts, has_length)) throw InputError("its counts do not fit its rule");
   if (result.images < 1) throw InputError("it is of {} images", result.images);
-  if (result.quality_threshold < 0 || result.quality_threshold > 1) {
-    throw InputError("its quality_threshold is not in [0, 1]");
+  for (const double threshold : {result.quality_threshold, result.largest_contour_threshold.value_or(0)}) {
+    if (threshold < 0 || threshold > 1)
+      throw InputError("its quality_threshold or largest_contour_threshold is not in [0, 1]");
   }
 }
 
 Result from_json(const Json& json) {
-  if (const int version = json.at("format_version"); version > format_version) {
-    throw InputError("its format version is {}, and this wsol_dist reads up to {}; upgrade it", version,
-                     format_version);
-  }
+  formats::result.check(json.at("format_version"), "it");
   const auto& rule = json.at("rule");
   Result result{.dataset = json.at("dataset"),
                 .split = json.at("split"),
@@ -124,7 +139,12 @@ Result from_json(const Json& json) {
                 .source = json.at("source"),
                 .settings = json.at("settings"),
                 .versions = json.at("versions")};
-  // The first release wrote neither of these.
+  // Members that were added within the format may be absent.
+  const auto provenance = json.value("provenance", Json());
+  result.provenance = provenance.is_null() ? migrations::of_result(result.settings, result.source, "it")
+                                           : parse_provenance(provenance.dump(), "it");
+  std::erase_if(result.settings, [](const auto& entry) { return entry.first.starts_with(training_prefix); });
+  result.largest_contour_threshold = optional_number(json.value("largest_contour_threshold", Json()));
   if (const auto digest = json.value("image_fingerprint", Json()); !digest.is_null()) {
     result.image_fingerprint = digest_of(digest);
   }
@@ -148,7 +168,7 @@ Result from_json(const Json& json) {
 std::string dump(const Json& json) {
   std::string text;
   for (const auto& [name, value] : json.items()) {
-    const bool is_long = name == "counts" || name == "classes" || name == "rule";
+    const bool is_long = name == "counts" || name == "classes" || name == "rule" || name == "provenance";
     auto dumped = value.dump(is_long ? -1 : 2, ' ', false, Json::error_handler_t::replace);
     for (auto at = dumped.find('\n'); at != std::string::npos; at = dumped.find('\n', at + 1))
       dumped.insert(at + 1, "  ");

@@ -1,7 +1,7 @@
 #include "wsol/eval/sources.hpp"
 
-#include "map_store.hpp"
 #include "predictions.hpp"
+#include "stored_maps.hpp"
 #include "wsol/core/flags.hpp"
 
 namespace wsol {
@@ -45,10 +45,7 @@ std::unique_ptr<MapSource> reopen_map_source(const Settings& description) {
   SourceOptions options;
   Flags flags;
   options.add_flags(flags);
-  // A description may also say things that are no flags of a source.
-  auto own = description;
-  std::erase_if(own, [known = flags.values()](const auto& entry) { return !known.contains(entry.first); });
-  flags.apply(own);
+  flags.apply_known(description);
   return open_map_source(options);
 }
 

@@ -1,9 +1,10 @@
+#include "stored_maps.hpp"
+
 #include <atomic>
 #include <unordered_map>
 
-#include "map_store.hpp"
 #include "wsol/core/checksum.hpp"
-#include "wsol/core/files.hpp"
+#include "wsol/maps/map_store.hpp"
 
 namespace wsol {
 namespace {
@@ -13,41 +14,31 @@ class StoredMaps : public MapSource {
   explicit StoredMaps(SourceOptions options) : options_(std::move(options)) {}
 
   void check(const Split& split, const Communicator& group) override {
-    // Ranks share the look-ups, which are slow on a cluster's file system. Each image gets the odd digest of its map's
-    // name, or one of these.
-    constexpr std::int64_t absent = 0;
-    constexpr std::int64_t unwritten = 2;
-    std::vector<std::int64_t> findings(split.size());
+    // Ranks share the look-ups, which are slow on a cluster's file system. Each image that has a map gets the odd
+    // digest of its name.
+    std::vector<std::int64_t> digests(split.size());
     group.together([&] {
       open_store();
       for (std::int64_t image = group.rank(); image < split.size(); image += group.size()) {
-        const auto [name, presence] = find(split.id(image));
-        if (presence == Presence::present) findings[image] = static_cast<std::int64_t>(checksum(name) | 1U);
-        if (presence == Presence::unwritten) findings[image] = unwritten;
+        if (const auto name = find(split.id(image))) digests[image] = static_cast<std::int64_t>(checksum(*name) | 1U);
       }
     });
-    group.all_reduce(findings);
-    std::map<std::int64_t, std::vector<std::string_view>> missing;
+    group.all_reduce(digests);
+    std::vector<std::string_view> missing;
     std::unordered_map<std::int64_t, std::string_view> owners;
     for (std::int64_t image = 0; image < split.size(); ++image) {
-      if (findings[image] == absent || findings[image] == unwritten) {
-        missing[findings[image]].push_back(split.id(image));
-      } else if (const auto [owner, is_new] = owners.emplace(findings[image], split.id(image)); !is_new) {
+      if (digests[image] == 0) {
+        missing.push_back(split.id(image));
+      } else if (const auto [owner, is_new] = owners.emplace(digests[image], split.id(image)); !is_new) {
         throw InputError("the images {} and {} would share one map in {}; name each map with the image's whole id",
                          owner->second, split.id(image), options_.scoremap_root);
       }
     }
-    if (const auto& ids = missing[absent]; !ids.empty()) {
-      throw InputError("{}. The first was looked for as {} {}", lack_of(ids, split),
-                       fmt::join(store_->names_for(ids.front()), " or "), store_->layout());
+    if (!missing.empty()) {
+      throw InputError("{}. The first was looked for as {} {}", lack_of(missing, split),
+                       fmt::join(store_->names_for(missing.front()), " or "), store_->layout());
     }
-    if (const auto& ids = missing[unwritten]; !ids.empty()) {
-      throw InputError(
-          "{}. {} missing although listed: never written, as when a job is killed, or in a file that a virtual dataset "
-          "cannot find. Make the maps again",
-          lack_of(ids, split), ids.size() == 1 ? "1 map is" : fmt::format("{} maps are", ids.size()));
-    }
-    group.on_root([&] { store_->check_saved_for(split); });
+    record_ = read_record(split, group);
   }
 
   void begin(const Split& split, std::vector<ImageRange> batches) override {
@@ -56,14 +47,36 @@ class StoredMaps : public MapSource {
     batches_ = std::move(batches);
     next_batch_ = 0;
     resized_ = 0;
-    not_finite_ = 0;
-    doubtful_ = 0;
+    is_unwritten_.assign(split.size(), 0);
   }
 
   MapBatch next() override {
-    return {[this, split = *split_, first = batches_.at(next_batch_++).first](std::int64_t position, ScoreMap& map) {
-      read(split.id(first + position), map);
+    return {[this, first = batches_.at(next_batch_++).first](std::int64_t position, ScoreMap& map) {
+      read(first + position, map);
     }};
+  }
+
+  void finish(const Communicator& group) override {
+    group.all_reduce(is_unwritten_);
+    std::vector<std::string_view> missing;
+    for (std::int64_t image = 0; image < split_->size(); ++image) {
+      if (is_unwritten_[image] > 0) missing.push_back(split_->id(image));
+    }
+    if (!missing.empty()) {
+      throw InputError(
+          "{}. {} missing although listed: blank, as HDF5 gives what was never written when a job is killed or a "
+          "virtual "
+          "dataset lacks a file. Make the maps again, or if they are meant to be blank, set the file's attribute "
+          "'complete'",
+          lack_of(missing, *split_), missing.size() == 1 ? "1 map is" : fmt::format("{} maps are", missing.size()));
+    }
+    if (read_record(*split_, group) != record_) {
+      throw InputError("another job replaced the maps in {} while they were scored", options_.scoremap_root);
+    }
+  }
+
+  Provenance provenance() const override {
+    return record_.empty() ? Provenance() : parse_provenance(record_, "the maps");
   }
 
   Settings description() const override {
@@ -71,18 +84,18 @@ class StoredMaps : public MapSource {
                    options_.map_options().description());
   }
 
-  std::map<std::string, std::int64_t> remarks() const override {
-    auto all = options_.map_options().remarks(resized_, not_finite_);
-    all["are all 0, as maps that were never written would be; check that the job that wrote them finished"] = doubtful_;
-    return all;
-  }
+  std::map<std::string, std::int64_t> remarks() const override { return options_.map_options().remarks(resized_); }
 
  private:
   void open_store() {
-    const auto& root = options_.scoremap_root;
-    if (store_) return;
-    if (!fs::exists(root)) throw InputError("--scoremap_root {} does not exist", root);
-    store_ = fs::is_regular_file(root) ? open_hdf5_maps(root) : open_map_folder(root);
+    if (!store_) store_ = open_map_store(options_.scoremap_root);
+  }
+
+  /// The maps' provenance as text. Collective.
+  std::string read_record(const Split& split, const Communicator& group) const {
+    std::string text;
+    group.on_root([&] { text = format_provenance(store_->check_saved_for(split)); });
+    return group.broadcast(text);
   }
 
   std::string lack_of(std::span<const std::string_view> ids, const Split& split) const {
@@ -93,30 +106,28 @@ class StoredMaps : public MapSource {
   }
 
   /// The first name that the store knows.
-  std::pair<std::string, Presence> find(std::string_view id) const {
+  std::optional<std::string> find(std::string_view id) const {
     for (auto& name : store_->names_for(id)) {
-      if (const auto presence = store_->presence(name); presence != Presence::absent)
-        return {std::move(name), presence};
+      if (store_->contains(name)) return std::move(name);
     }
-    return {"", Presence::absent};
+    return std::nullopt;
   }
 
-  void read(std::string_view id, ScoreMap& map) {
-    const auto [name, presence] = find(id);
-    if (presence != Presence::present) throw InputError("{} has no map of {}", options_.scoremap_root, id);
+  void read(std::int64_t image, ScoreMap& map) {
+    const auto name = find(split_->id(image));
+    if (!name) throw InputError("{} has no map of {}", options_.scoremap_root, split_->id(image));
     thread_local RawMap raw;
-    raw.may_be_unwritten = false;
-    store_->read(name, raw);
-    if (raw.may_be_unwritten) ++doubtful_;
-    const auto origin = store_->describe(name);
-    MapChanges changes;
-    const auto scores = prepare_map(raw.values, raw.height, raw.width, options_.map_options(), origin, map, changes);
+    if (!store_->read(*name, raw)) {
+      is_unwritten_[image] = 1;
+      std::ranges::fill(raw.values, 0);  // So that the pass goes on, and counts them all.
+    }
+    const auto origin = store_->describe(*name);
+    const auto scores = prepare_map(raw.values, raw.height, raw.width, options_.map_options(), origin, map);
     if (scores.data() == raw.values.data()) {
       require_scores(scores, origin);
       map.swap(raw.values);
     }
-    if (changes.was_resized) ++resized_;
-    if (changes.was_not_finite) ++not_finite_;
+    if (raw.height != map_side || raw.width != map_side) ++resized_;
   }
 
   SourceOptions options_;
@@ -125,8 +136,8 @@ class StoredMaps : public MapSource {
   std::vector<ImageRange> batches_;
   std::size_t next_batch_ = 0;
   std::atomic<std::int64_t> resized_ = 0;
-  std::atomic<std::int64_t> not_finite_ = 0;
-  std::atomic<std::int64_t> doubtful_ = 0;
+  std::vector<std::int64_t> is_unwritten_;  ///< By image.
+  std::string record_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "threshold_origin.hpp"
 
 #include "wsol/core/error.hpp"
+#include "wsol/eval/seen_images.hpp"
 #include "wsol/eval/sources.hpp"
 
 namespace wsol {
@@ -38,14 +39,16 @@ std::optional<std::string> check_threshold_origin(const DataOptions& data, const
   }
   // The result gets a note of its own for thresholds of another dataset.
   if (origin.dataset != canonical_dataset_name(data)) return std::nullopt;
+  if (origin.split == "test") throw InputError("--thresholds_from is a result of test; name a result of val");
   std::optional<Split> today;
   try {
-    today = open_split(data, {.name = origin.split, .side = origin.image_fingerprint ? side : 0}, group);
+    today = read_split(data, {.name = origin.split, .side = origin.image_fingerprint ? side : 0}, group);
   } catch (const InputError& error) {
     return fmt::format("--thresholds_from could not be compared with today's {}: {}", origin.split, error.what());
   }
   const auto drawn = origin.settings.find("num_val_sample_per_class");
-  const bool may_be_a_draw = drawn != origin.settings.end() && drawn->second != "0";
+  const bool may_be_a_draw = (drawn != origin.settings.end() && drawn->second != "0") ||
+                             origin.inputs.contains("selection") || origin.provenance.chosen_on.is_drawn_by_seed;
   if (may_be_a_draw && origin.outcomes.empty() && today->size() > origin.images) {
     return fmt::format("--thresholds_from could not be compared with today's {}, for want of its outcomes",
                        origin.split);
@@ -54,8 +57,7 @@ std::optional<std::string> check_threshold_origin(const DataOptions& data, const
   if (!scored || (!may_be_a_draw && scored->size() != today->size())) {
     throw stale(fmt::format("the lists or masks of {} {}", origin.dataset, origin.split));
   }
-  const auto images = scored->image_fingerprint();
-  if (images && origin.image_fingerprint && images != origin.image_fingerprint) {
+  if (!differences(origin.scored_on(), images_used(*scored), origin.split).empty()) {
     throw stale(fmt::format("the images of {} {}", origin.dataset, origin.split));
   }
   if (const auto again = score_again(origin, *scored, options.threads, group);

@@ -46,7 +46,7 @@ std::vector<ExtractorInfo>& extractors() {
 void Extraction::add_flags(Flags& flags) {
   std::vector<std::string> names;
   for (const auto& known : extractors()) names.push_back(known.name);
-  flags.section("Maps");
+  flags.section("Maps", FlagRole::scoring);
   flags.add("extractor", &extractor, "how maps are taken from the network; native is the method's own way")
       .choices(names);
   flags.add("extractor_layer", &layer, "the layer that it reads, such as layer3")
@@ -99,9 +99,7 @@ Extraction extraction_from(const Settings& settings) {
   Extraction extraction;
   Flags flags;
   extraction.add_flags(flags);
-  for (const auto& [name, value] : flags.values()) {
-    if (settings.contains(name)) flags.apply({{name, settings.at(name)}});
-  }
+  flags.apply_known(settings);
   return extraction;
 }
 

@@ -37,7 +37,9 @@ void ModelConfig::add_flags(Flags& flags) {
   for (const auto& method : methods()) {
     for (const auto& flag : method.flags) {
       const auto target = std::visit([](auto& value) { return Flag::Target(&value); }, method_values.at(flag.name));
-      flags.add(flag.name, target, flag.help).range(flag.lowest, flag.highest);
+      flags.add(flag.name, target, flag.help).range(flag.lowest, flag.highest).only_if([this, owner = method.name] {
+        return wsol_method == owner;
+      });
     }
   }
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "resampling.hpp"
 #include "wsol/core/error.hpp"
@@ -13,7 +12,7 @@
 namespace wsol {
 namespace {
 
-std::string describe(const Rule& rule) {
+std::string describe_rule(const Rule& rule) {
   const auto ious = rule.has_masks ? "" : fmt::format(" at IoU {}", fmt::join(rule.headline_ious(), " "));
   return fmt::format("{}{}, interval {}", rule.name(), ious, rule.interval);
 }
@@ -75,8 +74,9 @@ void check_comparable(const Result& a, const Result& b) {
     throw InputError("A and B have the same lists, but the images of {} {} changed between them; evaluate both again",
                      a.dataset, a.split);
   }
-  if (describe(a.rule) != describe(b.rule)) {
-    throw InputError("A is {} and B is {}; evaluate both with the same flags", describe(a.rule), describe(b.rule));
+  if (describe_rule(a.rule) != describe_rule(b.rule)) {
+    throw InputError("A is {} and B is {}; evaluate both with the same flags", describe_rule(a.rule),
+                     describe_rule(b.rule));
   }
   for (const auto* result : {&a, &b}) {
     if (result->outcomes.empty()) {
@@ -87,14 +87,6 @@ void check_comparable(const Result& a, const Result& b) {
     }
   }
   if (a.outcomes.size() != b.outcomes.size()) throw InputError("A and B have outcomes of different images");
-}
-
-Comparison compare_results(const Result& a, const Result& b, const BootstrapOptions& options,
-                           const ShareResamples& share) {
-  check_comparable(a, b);
-  auto differences = resampled_scores(b, options, share);
-  std::ranges::transform(differences, resampled_scores(a, options, share), differences.begin(), std::minus());
-  return {b.localization - a.localization, central_interval(differences, options)};
 }
 
 }  // namespace wsol

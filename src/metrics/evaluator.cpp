@@ -21,7 +21,8 @@ struct ImageRecord {
   int predicted_label = -1;
   int label_rank = 0;
   int ranked_labels = 0;
-  MapChanges changes;
+  bool was_resized = false;
+  bool is_faint = false;
   MapSketch sketch;
   Evidence evidence;
 };
@@ -31,7 +32,6 @@ using ImageRecords = std::map<std::string, ImageRecord, std::less<>>;
 namespace {
 
 constexpr std::string_view evaluator_signature = "wsol_dist evaluator\n";
-constexpr std::uint32_t evaluator_version = 1;
 
 void transfer_options(auto& archive, auto& rule, auto& has_normalization, auto& normalization, auto& percentile) {
   archive(rule.has_masks, rule.interval, rule.all_contours, rule.averages_ious, rule.ious);
@@ -40,7 +40,7 @@ void transfer_options(auto& archive, auto& rule, auto& has_normalization, auto& 
 
 void transfer_record(auto& archive, auto& id, auto& record) {
   archive(id, record.label, record.predicted_label, record.label_rank, record.ranked_labels);
-  archive(record.changes.was_resized, record.changes.was_not_finite, record.sketch, record.evidence);
+  archive(record.was_resized, record.is_faint, record.sketch, record.evidence);
 }
 
 void check_truth(const Sample& sample, const Rule& rule) {
@@ -66,13 +66,36 @@ void check_truth(const Sample& sample, const Rule& rule) {
   }
 }
 
+/// Whether the map has a shape, all of which lies below the first step that the metric can see.
+bool is_faint(std::span<const double> scores, const MapSketch& sketch, const Rule& rule) {
+  constexpr double first_level = 1.0 / 255;
+  if (std::ranges::max(sketch.levels) > 1) return false;  // Which spares nearly every map a pass over its pixels.
+  const auto [lowest, highest] = std::ranges::minmax(scores);
+  return highest > lowest && highest < (rule.has_masks ? std::min(rule.interval, first_level) : first_level);
+}
+
+/// A rare faint map is a miss, as in the reference. Many are on another scale.
+void check_faint_maps(const ImageRecords& records, Result& result) {
+  const auto has_faint_map = [](const auto& entry) { return entry.second.is_faint; };
+  const auto faint = std::ranges::count_if(records, has_faint_map);
+  if (faint == 0) return;
+  const auto finding =
+      fmt::format("{} of {} maps have values so small that they quantise to nothing, the first being {}", faint,
+                  records.size(), std::ranges::find_if(records, has_faint_map)->first);
+  if (100 * faint > std::ssize(records)) {
+    throw InputError("{}. For maps that are not scaled to [0, 1], as when they sum to 1, pass --normalize minmax",
+                     finding);
+  }
+  result.notes.push_back(finding);
+}
+
 ImageRecord make_record(const Sample& sample, const Rule& rule, const MapOptions& options) {
   thread_local ScoreMap buffer;
   thread_local BoxFinder finder;
   check_truth(sample, rule);
   const auto origin = fmt::format("the map of {}", sample.id);
-  ImageRecord record{.label = sample.label};
-  const auto scores = prepare_map(sample.map, sample.height, sample.width, options, origin, buffer, record.changes);
+  ImageRecord record{.label = sample.label, .was_resized = sample.height != map_side || sample.width != map_side};
+  const auto scores = prepare_map(sample.map, sample.height, sample.width, options, origin, buffer);
   try {
     if (rule.has_masks) {
       record.evidence = mask_evidence(scores, sample.mask, rule);
@@ -85,6 +108,7 @@ ImageRecord make_record(const Sample& sample, const Rule& rule, const MapOptions
     throw;
   }
   record.sketch = MapSketch::of(scores);
+  record.is_faint = is_faint(scores, record.sketch, rule);
 
   const auto ranked =
       sample.ranked_labels.first(std::min<std::size_t>(sample.ranked_labels.size(), most_ranked_labels));
@@ -204,7 +228,7 @@ void Evaluator::merge(Evaluator other) {
 }
 
 std::string Evaluator::serialize() const {
-  packing::Writer writer(evaluator_signature, evaluator_version);
+  packing::Writer writer(evaluator_signature, formats::evaluator);
   const auto& maps = state_->maps;
   const bool has_normalization = maps.normalization.has_value();
   const auto normalization = maps.normalization.value_or(Normalization::minmax);
@@ -215,7 +239,7 @@ std::string Evaluator::serialize() const {
 }
 
 Evaluator Evaluator::deserialize(std::string_view bytes) {
-  packing::Reader reader(bytes, evaluator_signature, evaluator_version, "the stored evaluator");
+  packing::Reader reader(bytes, evaluator_signature, formats::evaluator, "the stored evaluator");
   Rule rule;
   MapOptions maps;
   bool has_normalization = false;
@@ -247,15 +271,14 @@ Result Evaluator::compute(const Subject& subject, const ScoreOptions& options) c
   const auto& records = state_->records;
   check_coverage(subject, records);
   std::int64_t resized = 0;
-  std::int64_t not_finite = 0;
   result.outcomes.reserve(subject.ids.size());
   for (const auto& id : subject.ids) {
     const auto& record = records.find(id)->second;
     result.outcomes.push_back({id, record.label, record.predicted_label, record.label_rank, 0, record.evidence});
-    resized += record.changes.was_resized ? 1 : 0;
-    not_finite += record.changes.was_not_finite ? 1 : 0;
+    resized += record.was_resized ? 1 : 0;
   }
-  result.notes = notes_on_maps(map_options().remarks(resized, not_finite), result.images);
+  result.notes = notes_on_maps(map_options().remarks(resized), result.images);
+  check_faint_maps(records, result);
   const int ranks_known = count_known_ranks(records, subject.class_count, result);
   lock.unlock();
 

@@ -87,25 +87,28 @@ std::string format_result(const Result& result) {
   return text;
 }
 
-std::string format_comparison(const Result& a, const Result& b, const Comparison& comparison) {
-  const auto& interval = comparison.interval;
-  return fmt::format("{}\n95% interval of B - A in {}: {:+.2f} to {:+.2f} ({} paired resamples of the images)\n{}",
-                     table_of_differences({&a}, {&b}), a.metric, interval.low, interval.high, interval.resamples,
-                     verdict(interval, "images"));
-}
-
 std::string format_comparison(const Repeats& a, const Repeats& b, const SeedComparison& comparison) {
   const auto& [first, second, over_images, interval] = comparison;
-  if (a.size() == 1 && b.size() == 1) return format_comparison(*a[0], *b[0], {comparison.difference(), interval});
-  auto text = fmt::format(
-      "{}\nMeans and sample deviations over seeds: {} of A and {} of B\n"
-      "95% interval of B - A in {}, over images alone: {:+.2f} to {:+.2f} ({} paired resamples)\n"
-      "95% interval over images and seeds: {:+.2f} to {:+.2f}\n{}",
-      table_of_differences(a, b), first.count, second.count, a.front()->metric, over_images.low, over_images.high,
-      over_images.resamples, interval.low, interval.high, verdict(interval, "images and seeds"));
-  if (a.size() == 1 || b.size() == 1) {
-    text += fmt::format("\nNote: {} has one run, so its spread over seeds is unknown and left out",
-                        a.size() == 1 ? "A" : "B");
+  auto text = table_of_differences(a, b);
+  if (a.size() == 1 && b.size() == 1) {
+    text +=
+        fmt::format("\n95% interval of B - A in {}: {:+.2f} to {:+.2f} ({} paired resamples of the images)\n{}",
+                    a.front()->metric, interval.low, interval.high, interval.resamples, verdict(interval, "images"));
+  } else {
+    text += fmt::format(
+        "\nMeans and sample deviations over seeds: {} of A and {} of B\n"
+        "95% interval of B - A in {}, over images alone: {:+.2f} to {:+.2f} ({} paired resamples)\n"
+        "95% interval over images and seeds: {:+.2f} to {:+.2f}\n{}",
+        first.count, second.count, a.front()->metric, over_images.low, over_images.high, over_images.resamples,
+        interval.low, interval.high, verdict(interval, "images and seeds"));
+  }
+  for (const auto& [name, side] : {std::pair{"A", &a}, {"B", &b}}) {
+    if (side->size() == 1 && a.size() + b.size() > 2) {
+      text += fmt::format("\nNote: {} has one run, so its spread over seeds is unknown and left out", name);
+    }
+    if (const auto stage = unfinished_stage(*side->front()); !stage.empty()) {
+      text += fmt::format("\nNote: {} is of an unfinished run, at {}", name, stage);
+    }
   }
   return text;
 }

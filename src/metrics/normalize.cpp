@@ -16,6 +16,11 @@ namespace {
 constexpr GridSize map_size{map_side, map_side};
 constexpr double pas_percentile = 0.9;
 
+InputError not_finite(std::string_view origin) {
+  return InputError("{} has a NaN or an infinity; mend what made it, or if it stands for an empty map, give zeros",
+                    origin);
+}
+
 double quantile_of(ScoreMap values, double share) {
   const auto place = values.begin() + static_cast<std::int64_t>(share * map_pixels);
   std::ranges::nth_element(values, place);
@@ -60,10 +65,9 @@ std::map<std::string, std::string> MapOptions::description() const {
   return flags;
 }
 
-std::map<std::string, std::int64_t> MapOptions::remarks(std::int64_t resized, std::int64_t not_finite) const {
+std::map<std::string, std::int64_t> MapOptions::remarks(std::int64_t resized) const {
   const auto* filter = normalization ? "cubically" : "bilinearly";
-  return {{fmt::format("had another size and were resized {0} to {1}x{1}", filter, map_side), resized},
-          {"had a NaN or an infinity and were scored as zeros", not_finite}};
+  return {{fmt::format("had another size and were resized {0} to {1}x{1}", filter, map_side), resized}};
 }
 
 std::vector<std::string> notes_on_maps(const std::map<std::string, std::int64_t>& remarks, std::int64_t maps) {
@@ -75,7 +79,7 @@ std::vector<std::string> notes_on_maps(const std::map<std::string, std::int64_t>
 }
 
 std::span<const double> prepare_map(std::span<const double> raw, int height, int width, const MapOptions& options,
-                                    std::string_view origin, ScoreMap& buffer, MapChanges& changes) {
+                                    std::string_view origin, ScoreMap& buffer) {
   const GridSize size{height, width};
   if (std::min(height, width) < 1 || std::max(height, width) > longest_map_side) {
     throw InputError("{} is {}x{}; a map has 1 to {} pixels a side", origin, height, width, longest_map_side);
@@ -83,12 +87,11 @@ std::span<const double> prepare_map(std::span<const double> raw, int height, int
   if (std::ssize(raw) != size.pixels()) {
     throw InputError("{} has {} values; expected {}x{}", origin, raw.size(), height, width);
   }
-  changes = {.was_resized = size != map_size};
   if (options.normalization) {
-    changes.was_not_finite = !normalize_map(raw, height, width, *options.normalization, buffer, options.ivr_percentile);
-    return buffer;
+    if (normalize_map(raw, height, width, *options.normalization, buffer, options.ivr_percentile)) return buffer;
+    throw not_finite(origin);
   }
-  if (!changes.was_resized) return raw;
+  if (size == map_size) return raw;
   require_scores(raw, origin);
   resize_map(raw, height, width, buffer);
   return buffer;
@@ -98,10 +101,7 @@ bool are_scores(std::span<const double> values) { return vector_loops::are_withi
 
 void require_scores(std::span<const double> values, std::string_view origin) {
   if (are_scores(values)) return;
-  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
-    throw InputError("{} has a NaN; mend the map, or pass --normalize minmax, which scores such a map as zeros",
-                     origin);
-  }
+  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) throw not_finite(origin);
   const auto [lowest, highest] = std::ranges::minmax(values);
   throw InputError("{} has values from {} to {}; scores must be in [0, 1]. For raw maps pass --normalize minmax",
                    origin, lowest, highest);

@@ -9,6 +9,7 @@
 
 #include "wsol/core/checksum.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/records/formats.hpp"
 
 /// Values as bytes: a signature, a 32-bit version, the values, and a 64-bit checksum of all that. Numbers are
 /// little-endian, and a string or vector is its 32-bit length and then its elements.
@@ -21,7 +22,9 @@ concept Plain = std::is_trivially_copyable_v<T>;
 
 class Writer {
  public:
-  Writer(std::string_view signature, std::uint32_t version) : bytes_(signature) { put(version); }
+  Writer(std::string_view signature, const Format& format) : bytes_(signature) {
+    put(static_cast<std::uint32_t>(format.version));
+  }
 
   void operator()(const auto&... values) { (put(values), ...); }
 
@@ -47,15 +50,12 @@ class Writer {
 /// Every fault is an InputError that names `origin`. Nothing is allocated that the bytes do not bear out.
 class Reader {
  public:
-  Reader(std::string_view bytes, std::string_view signature, std::uint32_t newest_version, std::string origin)
+  Reader(std::string_view bytes, std::string_view signature, const Format& format, std::string origin)
       : rest_(bytes), origin_(std::move(origin)) {
     require(take(signature.size()) == signature);
     std::uint32_t version = 0;
     get(version);
-    if (version > newest_version) {
-      throw InputError("{} has format version {}, and this wsol_dist reads up to {}; upgrade it", origin_, version,
-                       newest_version);
-    }
+    format.check(version, origin_);
     std::uint64_t sum = 0;
     require(rest_.size() >= sizeof sum);
     rest_.remove_suffix(sizeof sum);

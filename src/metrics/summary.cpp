@@ -148,6 +148,10 @@ void rate_images(Result& result) {
 
 void note_origin_of_thresholds(const Result& origin, Result& result) {
   auto& notes = result.notes;
+  result.provenance.thresholds_chosen_on = origin.scored_on();
+  if (origin.fingerprint == result.fingerprint && origin.split == "test") {
+    throw InputError("--thresholds_from is a result of these same test images; name a result of val");
+  }
   if (origin.fingerprint == result.fingerprint) notes.emplace_back("--thresholds_from is of these same images");
   if (origin.dataset != result.dataset) notes.push_back("--thresholds_from is a result on " + origin.dataset);
   auto sources = result.source;

@@ -4,17 +4,16 @@
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "wsol/core/version.hpp"
-#include "wsol/eval/outputs.hpp"
+#include "wsol/records/formats.hpp"
+#include "wsol/records/output.hpp"
 
 namespace wsol::prediction {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
 constexpr const char* description = "Predictions of wsol_dist";
 constexpr std::array<const char*, section_count> section_names{"images", "annotations", "unreadable"};
 
@@ -24,24 +23,26 @@ double rounded(double value, double parts) { return std::round(value * parts) / 
 
 Json info_of(const Heading& heading) {
   return {{"description", description},
-          {"format_version", format_version},
+          {"format_version", formats::predictions.version},
           {"threshold", heading.threshold.value},
           {"threshold_from", heading.threshold.is_given ? "flag" : "val"},
           {"threshold_note", heading.threshold.origin},
           {"source", heading.source},
+          {"provenance", Json::parse(format_provenance(heading.provenance))},
           {"versions", versions()}};
 }
 
 }  // namespace
 
-void add_finding(Entries& entries, std::int64_t image, std::string_view name, ImageSize size, const Finding& finding) {
-  const auto id = image + 1;
+void add_finding(Entries& entries, const CocoIds& ids, std::int64_t image, std::string_view name, ImageSize size,
+                 const Finding& finding) {
+  const auto id = ids.of_image(image);
   entries[images] += ",\n" + text_of({{"id", id}, {"file_name", name}, {"width", size.width}, {"height", size.height}});
   if (!finding.box) return;
   const auto bbox = in_own_pixels(*finding.box, size);
-  entries[annotations] += ",\n" + text_of({{"id", id},
+  entries[annotations] += ",\n" + text_of({{"id", image + 1},
                                            {"image_id", id},
-                                           {"category_id", finding.label + 1},
+                                           {"category_id", ids.of_category(finding.label)},
                                            {"bbox", bbox},
                                            {"area", rounded(bbox[2] * bbox[3], 100)},
                                            {"iscrowd", 0},
@@ -55,7 +56,7 @@ void add_unreadable(Entries& entries, std::string_view name, const std::string& 
 CocoWriter::CocoWriter(fs::path path) : path_(std::move(path)) {
   check_writable("--output", path_);
   for (std::size_t section = 0; section < section_count; ++section) {
-    part_paths_[section] = fmt::format("{}.{:08x}.unpublished", path_, std::random_device()());
+    part_paths_[section] = aside_name(path_);
     parts_[section].open(part_paths_[section], std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc);
   }
 }
@@ -71,9 +72,10 @@ void CocoWriter::append(Section section, std::string_view entries) {
   if (!(part << entries).flush()) throw Error("cannot write {}: {}", path_, std::strerror(errno));
 }
 
-void CocoWriter::finish(const Heading& heading) {
+void CocoWriter::finish(const Heading& heading, const CocoIds& ids) {
   auto categories = Json::array();
-  for (const auto& name : heading.class_names) categories.push_back({{"id", categories.size() + 1}, {"name", name}});
+  for (const auto& name : heading.class_names)
+    categories.push_back({{"id", ids.of_category(std::ssize(categories))}, {"name", name}});
   publish(path_, [&](const fs::path& temporary) {
     std::ofstream file(temporary, std::ios::binary);
     file << "{\"info\":" << text_of(info_of(heading)) << ",\n\"licenses\":[],\n\"categories\":" << text_of(categories);

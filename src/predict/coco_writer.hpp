@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "coco_ids.hpp"
 #include "finding.hpp"
 #include "threshold.hpp"
 
@@ -16,13 +17,15 @@ enum Section : std::uint8_t { images, annotations, unreadable, section_count };
 /// For each section, some of its entries as JSON, each after ",\n".
 using Entries = std::array<std::string, section_count>;
 
-/// An image and its box both have the id `image` + 1, and a category its label + 1.
-void add_finding(Entries& entries, std::int64_t image, std::string_view name, ImageSize size, const Finding& finding);
+/// Its box has the id `image` + 1.
+void add_finding(Entries& entries, const CocoIds& ids, std::int64_t image, std::string_view name, ImageSize size,
+                 const Finding& finding);
 void add_unreadable(Entries& entries, std::string_view name, const std::string& error);
 
 /// What the file says of itself.
 struct Heading {
   Settings source;
+  Provenance provenance;
   Threshold threshold;
   std::vector<std::string> class_names;
 };
@@ -37,7 +40,7 @@ class CocoWriter {
 
   void append(Section section, std::string_view entries);
   /// Publishes the file.
-  void finish(const Heading& heading);
+  void finish(const Heading& heading, const CocoIds& ids);
 
  private:
   fs::path path_;

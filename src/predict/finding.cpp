@@ -1,9 +1,8 @@
 #include "finding.hpp"
 
 #include <cmath>
-#include <cstring>
 
-#include "wsol/images/image.hpp"
+#include "wsol/eval/overlay.hpp"
 #include "wsol/metrics/boxes.hpp"
 
 namespace wsol::prediction {
@@ -19,12 +18,12 @@ double mean_within(const ScoreMap& map, const Box& box) {
 
 }  // namespace
 
-Finding find_object(const Reading& reading, double threshold) {
-  Finding finding{.label = reading.label, .map = ScoreMap(map_pixels)};
-  normalize_map(reading.raw_map, reading.height, reading.width, Normalization::minmax, finding.map);
+Finding find_object(const Localization& batch, std::int64_t place, double threshold) {
+  Finding finding{.label = batch.labels[place], .map = ScoreMap(map_pixels)};
+  batch.read_map(place, finding.map);
   const auto box = predicted_boxes(finding.map, threshold, /*all_contours=*/false).front();
   if (box != Box()) finding.box = box;
-  finding.confidence = reading.probability ? *reading.probability : mean_within(finding.map, box);
+  finding.confidence = batch.probabilities.empty() ? mean_within(finding.map, box) : batch.probabilities[place];
   return finding;
 }
 
@@ -38,24 +37,14 @@ std::array<double, 4> in_own_pixels(const Box& box, ImageSize size) {
           (hundredths(end(box.y1), size.height) - top) / 100};
 }
 
-Picture as_picture(std::span<const std::uint8_t> rgb, int side) {
-  Image image{{side, side}, std::vector<std::uint32_t>(rgb.size() / 3)};
-  for (std::size_t pixel = 0; pixel < image.pixels.size(); ++pixel)
-    std::memcpy(&image.pixels[pixel], &rgb[3 * pixel], 3);
-  Picture picture(std::size_t{3} * map_pixels);
-  resize_image(image, map_side, picture);
-  return picture;
-}
-
 std::string overlay_file(const Picture& picture, const Finding& finding, const std::string& class_name) {
-  constexpr Rgb box_colour{0, 200, 255};
   constexpr double dimmest = 0.15;
   std::array panels{picture, picture};
   for (std::size_t byte = 0; byte < picture.size(); ++byte) {
     panels[1][byte] = static_cast<std::uint8_t>(picture[byte] * std::lerp(dimmest, 1.0, finding.map[byte / 3]));
   }
   for (auto& panel : panels) {
-    if (finding.box) draw_box(panel, *finding.box, box_colour);
+    if (finding.box) draw_box(panel, *finding.box, predicted_colour);
   }
   const std::array captions{class_name, fmt::format("confidence {:.2f}", finding.confidence)};
   return contact_sheet(panels, captions, 2, ".png");

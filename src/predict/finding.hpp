@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "network.hpp"
 #include "wsol/core/image_size.hpp"
 #include "wsol/images/draw.hpp"
+#include "wsol/train/localizer.hpp"
 
 namespace wsol::prediction {
 
@@ -19,13 +19,10 @@ struct Finding {
 };
 
 /// The box is that of the largest contour at `threshold`, which needs no truth to choose.
-Finding find_object(const Reading& reading, double threshold);
+Finding find_object(const Localization& batch, std::int64_t place, double threshold);
 
 /// COCO's left, top, width and height, in the pixels of an image of this size, to a hundredth.
 std::array<double, 4> in_own_pixels(const Box& box, ImageSize size);
-
-/// An image of `side` x `side` x 3 bytes, on the map's grid.
-Picture as_picture(std::span<const std::uint8_t> rgb, int side);
 
 /// A PNG file of the picture with its box, beside the same lit by the map.
 std::string overlay_file(const Picture& picture, const Finding& finding, const std::string& class_name);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "outputs.hpp"
 #include "wsol/core/limits.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/images/image.hpp"
@@ -21,7 +20,7 @@ bool is_named_as_an_image(const fs::path& path) {
 /// `above` are the folders on the way here, to one of which a link may lead back.
 void add_images(const fs::path& folder, const std::string& prefix, std::vector<fs::path> above, StringTable& names) {
   const auto real = fs::canonical(folder);
-  if (std::ranges::count(above, real) > 0 || is_output_folder(folder)) return;
+  if (std::ranges::count(above, real) > 0 || fs::exists(folder / overlay_mark)) return;
   above.push_back(real);
   for (const auto& entry : fs::directory_iterator(folder)) {
     const auto name = entry.path().filename().string();

@@ -9,6 +9,9 @@
 
 namespace wsol::prediction {
 
+/// In a folder that `predict` filled with pictures, which are not taken for images to predict on.
+inline constexpr const char* overlay_mark = ".predicted";
+
 /// The images to predict on. Any thread may read them.
 class ImageSet {
  public:

@@ -4,14 +4,14 @@
 #include <future>
 
 #include "coco_writer.hpp"
-#include "eval/npy.hpp"
 #include "image_set.hpp"
-#include "outputs.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/parallel.hpp"
 #include "wsol/core/progress.hpp"
-#include "wsol/train/run_folder.hpp"
+#include "wsol/eval/overlay.hpp"
+#include "wsol/eval/seen_images.hpp"
+#include "wsol/train/training_data.hpp"
 
 namespace wsol {
 namespace prediction {
@@ -35,11 +35,14 @@ struct Counts {
 /// The work on one batch, which makes no collective call.
 class Predictor {
  public:
-  Predictor(const PredictOptions& options, const ImageSet& images, const Network& network, const Heading& heading)
+  Predictor(const PredictOptions& options, const ImageSet& images, const Localizer& localizer, const Heading& heading,
+            const CocoIds& ids, const MapWriter& maps)
       : options_(options),
         images_(images),
-        network_(network),
+        localizer_(localizer),
         heading_(heading),
+        ids_(ids),
+        maps_(maps),
         threads_(options.data.worker_threads()) {}
 
   /// Empty past the last image.
@@ -50,7 +53,7 @@ class Predictor {
     parallel_for(count, threads_, [&](std::int64_t place, int /*worker*/) {
       try {
         const auto rgb = std::span(loaded.pixels).subspan(place * image_bytes(), image_bytes());
-        loaded.sizes[place] = images_.read(loaded.first + place, network_.side(), rgb);
+        loaded.sizes[place] = images_.read(loaded.first + place, localizer_.side(), rgb);
       } catch (const InputError& error) {
         loaded.errors[place] = error.what();
       }
@@ -65,11 +68,11 @@ class Predictor {
     for (std::int64_t place = 0; options_.use_true_class && place < count; ++place) {
       labels.push_back(images_.split()->label(batch.first + place));
     }
-    const auto readings = network_.read(batch.pixels, labels);
+    const auto found = localizer_.localize(batch.pixels, labels);
     std::vector<Finding> findings(count);
     parallel_for(count, threads_, [&](std::int64_t place, int /*worker*/) {
-      if (!batch.errors[place].empty()) return;
-      findings[place] = find_object(readings[place], heading_.threshold.value);
+      if (!batch.errors[place].empty()) return maps_.leave_out(batch.first + place);
+      findings[place] = find_object(found, place, heading_.threshold.value);
       save_files(batch, place, findings[place]);
     });
 
@@ -77,7 +80,7 @@ class Predictor {
     for (std::int64_t place = 0; place < count; ++place) {
       const auto image = batch.first + place;
       if (batch.errors[place].empty()) {
-        add_finding(entries, image, images_.name(image), batch.sizes[place], findings[place]);
+        add_finding(entries, ids_, image, images_.name(image), batch.sizes[place], findings[place]);
         if (findings[place].box) ++counts.boxes;
       } else {
         add_unreadable(entries, images_.name(image), batch.errors[place]);
@@ -88,22 +91,24 @@ class Predictor {
   }
 
  private:
-  std::size_t image_bytes() const { return std::size_t{3} * network_.side() * network_.side(); }
+  std::size_t image_bytes() const { return std::size_t{3} * localizer_.side() * localizer_.side(); }
 
   void save_files(const LoadedBatch& batch, std::int64_t place, const Finding& finding) const {
     const auto name = images_.name(batch.first + place);
-    if (!options_.save_scoremaps.empty()) write_npy(options_.save_scoremaps / fmt::format("{}.npy", name), finding.map);
+    maps_.save(batch.first + place, finding.map);
     if (options_.save_overlays.empty()) return;
     const auto picture =
-        as_picture(std::span(batch.pixels).subspan(place * image_bytes(), image_bytes()), network_.side());
+        as_picture(std::span(batch.pixels).subspan(place * image_bytes(), image_bytes()), localizer_.side());
     write_file(options_.save_overlays / fmt::format("{}.png", name),
                overlay_file(picture, finding, heading_.class_names.at(finding.label)));
   }
 
   const PredictOptions& options_;
   const ImageSet& images_;
-  const Network& network_;
+  const Localizer& localizer_;
   const Heading& heading_;
+  const CocoIds& ids_;
+  const MapWriter& maps_;
   int threads_;
 };
 
@@ -116,19 +121,46 @@ void check(const PredictOptions& options) {
   if (!options.images.empty() && (options.use_true_class || options.given.contains("split"))) {
     throw InputError("--split and --use_true_class need --dataset, not --images");
   }
+  if (names_map_stack(options.save_scoremaps)) {
+    throw InputError(
+        "predict saves maps as .npy files in a folder; wsol_dist evaluate saves a split's in one HDF5 file");
+  }
+}
+
+void claim_outputs(const PredictOptions& options, const Checkpoint& checkpoint, Output& output) {
+  output.add_input("--checkpoint", checkpoint.file.origin);
+  output.add_input("--images", options.images);
+  output.claim_file("--output", options.output, is_prediction_file);
+  if (!options.save_scoremaps.empty()) output.claim_place("--save_scoremaps", options.save_scoremaps);
+  if (options.save_overlays.empty()) return;
+  output.claim_folder("--save_overlays", options.save_overlays,
+                      [](const fs::path& folder) { return fs::exists(folder / overlay_mark); });
+}
+
+MapSet maps_to_save(const PredictOptions& options, const ImageSet& images, const Heading& heading) {
+  if (options.save_scoremaps.empty()) return {};
+  if (images.split() != nullptr) return map_set_of(*images.split(), heading.source, heading.provenance);
+  MapSet set{"images", heading.source, heading.provenance};
+  for (std::int64_t image = 0; image < images.size(); ++image) set.maps.push_back({std::string(images.name(image))});
+  return set;
+}
+
+/// Whether the categories that are predicted are the split's classes.
+bool predicts_classes_of(const Split* split, const Checkpoint& checkpoint, const Heading& heading) {
+  if (split == nullptr || std::ssize(heading.class_names) != split->class_count()) return false;
+  return heading.class_names == split->class_names() ||
+         (split->class_names().empty() && checkpoint.provenance.flag("dataset_name") == split->dataset());
 }
 
 /// By label. Numbers stand in for names that are not known.
 std::vector<std::string> class_names_for(const PredictOptions& options, const Checkpoint& checkpoint,
-                                         const Network& network, const Split* split) {
-  if (!network.classifies() && !options.use_true_class) return {"object"};
+                                         const Localizer& localizer, const Split* split) {
+  if (!localizer.classifies() && !options.use_true_class) return {"object"};
   auto names = checkpoint.class_names;
   auto count = checkpoint.class_count;
   if (options.use_true_class) {
-    const auto difference = class_difference(checkpoint, split->dataset(), split->class_count(), split->class_names());
-    if (difference && network.classifies())
-      throw InputError("--use_true_class needs the classes of training: {}", *difference);
-    if (names.empty() || !network.classifies()) names = split->class_names();
+    localizer.check_classes(*split);
+    if (names.empty() || !localizer.classifies()) names = split->class_names();
     count = split->class_count();
   }
   if (names.empty()) log::warn("the classes have no names, so their labels stand for them");
@@ -136,10 +168,8 @@ std::vector<std::string> class_names_for(const PredictOptions& options, const Ch
   return names;
 }
 
-Settings source_of(const PredictOptions& options, const Checkpoint& checkpoint, const Split* split) {
-  const Settings model{{"checkpoint", fs::absolute(checkpoint.file.origin)},
-                       {"checkpoint_checksum", fmt::format("{:016x}", weights_fingerprint(checkpoint.file))},
-                       {"use_true_class", options.use_true_class ? "TRUE" : "FALSE"}};
+Settings source_of(const PredictOptions& options, const Localizer& localizer, const Split* split) {
+  const auto model = overlay({{"use_true_class", options.use_true_class ? "TRUE" : "FALSE"}}, localizer.description());
   if (split == nullptr) return overlay(model, {{"images", fs::absolute(options.images)}});
   return overlay(overlay(model, {{"dataset_name", split->dataset()}, {"split", split->name()}}),
                  split->origin().settings());
@@ -197,34 +227,47 @@ void PredictOptions::add_flags(Flags& flags) {
 void predict(const PredictOptions& options, const Communicator& world) {
   using namespace prediction;
   check(options);
-  fs::path file;
-  world.on_root([&] {
-    file = checkpoint_of(options.checkpoint);
-    if (fs::is_directory(file))
-      throw InputError("--checkpoint {} is not a run folder with a checkpoint; of a sweep, name a folder in winners/",
-                       file);
-    check_outputs(options, file);
-  });
-  const auto checkpoint = as_checkpoint(read_safetensors(file, world));
+  auto checkpoint = open_checkpoint("--checkpoint", options.checkpoint, world);
+  Output output;
+  world.on_root([&] { claim_outputs(options, checkpoint, output); });
+  if (options.use_true_class) confirm_training_data(checkpoint, options.data, options.split, world);
   const auto device = choose_device(options.device, world);
-  std::optional<Network> network;
-  world.together([&] { network.emplace(checkpoint, device); });
+  std::optional<Localizer> localizer;
+  world.together(
+      [&] { localizer.emplace(checkpoint, LocalizerOptions{device, extraction_from(checkpoint.settings)}); });
   const auto images = options.images.empty()
-                          ? ImageSet(open_split(options.data, {options.split, network->side()}, world))
+                          ? ImageSet(open_split(options.data, {options.split, localizer->side()}, world))
                           : ImageSet(options.images, world);
-  const Heading heading{.source = source_of(options, checkpoint, images.split()),
-                        .threshold = choose_threshold(options, checkpoint, device, world),
-                        .class_names = class_names_for(options, checkpoint, *network, images.split())};
+  Heading heading{.source = source_of(options, *localizer, images.split()),
+                  .provenance = localizer->provenance(),
+                  .threshold = choose_threshold(options, checkpoint, *localizer, world),
+                  .class_names = class_names_for(options, checkpoint, *localizer, images.split())};
+  heading.provenance.is_of_true_class =
+      options.use_true_class || (images.split() != nullptr && !localizer->classifies());
+  if (!heading.threshold.is_given) heading.provenance.thresholds_chosen_on = heading.provenance.chosen_on;
+  if (const auto& stage = heading.provenance.stage; stage && !stage->is_final()) {
+    log::info("The checkpoint is of an unfinished run, at {}", stage->name());
+  }
   log::info("Threshold {:.3g}, {}", heading.threshold.value, heading.threshold.origin);
 
+  std::optional<CocoIds> ids;
+  const auto known_classes =
+      predicts_classes_of(images.split(), checkpoint, heading) ? images.split()->class_count() : 0;
+  world.together([&] { ids.emplace(images, known_classes); });
+  auto map_set = maps_to_save(options, images, heading);
   std::optional<CocoWriter> writer;
   world.on_root([&] {
+    check_map_place(options.save_scoremaps, map_set);
     writer.emplace(options.output);
-    make_output_folders(options);
+    if (options.save_overlays.empty()) return;
+    output.lock(options.save_overlays);
+    write_file(options.save_overlays / overlay_mark, "wsol_dist predict wrote this folder, and may write it again.\n");
   });
-  const auto counts =
-      predict_all({options, images, *network, heading}, images.size(), writer, world.with_timeout(options.timeout));
-  world.on_root([&] { writer->finish(heading); });
+  MapWriter maps(options.save_scoremaps, std::move(map_set), world);
+  const auto counts = predict_all({options, images, *localizer, heading, *ids, maps}, images.size(), writer,
+                                  world.with_timeout(options.timeout));
+  maps.finish();
+  world.on_root([&] { writer->finish(heading, *ids); });
   if (counts.unreadable == images.size()) {
     throw InputError("none of the {} images can be read; \"unreadable\" in {} says why", images.size(), options.output);
   }

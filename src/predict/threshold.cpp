@@ -2,37 +2,44 @@
 
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
-#include "wsol/train/run_folder.hpp"
+#include "wsol/records/layout.hpp"
 #include "wsol/train/training_data.hpp"
 
 namespace wsol::prediction {
 namespace {
 
+/// Whether the result knows the threshold that is best for the box that is predicted.
+bool suits_prediction(const Result& val) {
+  return val.rule.has_masks || !val.rule.all_contours || val.largest_contour_threshold;
+}
+
 Threshold best_in(const Result& val) {
-  return {val.quality_threshold, false,
-          fmt::format("the best for {} on {} val", val.rule.has_masks ? "pIoU" : "GT-known Loc", val.dataset)};
+  const auto* box = suits_prediction(val) ? "GT-known Loc of the largest contour" : "GT-known Loc of any contour";
+  return {val.largest_contour_threshold.value_or(val.quality_threshold), false,
+          fmt::format("the best for {} on {} val", val.rule.has_masks ? "pIoU" : box, val.dataset),
+          suits_prediction(val)};
 }
 
-/// Results of release 0.1 name their checkpoint only by its path.
-bool is_of_checkpoint(const Result& result, const Checkpoint& checkpoint) {
-  const auto& source = result.source;
-  if (source.contains("checkpoint_checksum")) {
-    return source.at("checkpoint_checksum") == fmt::format("{:016x}", weights_fingerprint(checkpoint.file));
-  }
-  return source.contains("checkpoint") && changed_hyperparameters(result.settings, checkpoint.settings).empty() &&
-         fs::path(source.at("checkpoint")).filename() == fs::path(checkpoint.file.origin).filename();
+/// A result that has no digest of its weights is known by its run and its stage.
+bool is_of_model(const Result& result, const Provenance& model) {
+  const auto& scored = result.provenance;
+  if (scored.weights) return scored.weights == model.weights;
+  return scored.stage && model.stage && scored.stage->name() == model.stage->name() &&
+         differences(scored, model).empty();
 }
 
-std::optional<Threshold> recorded_threshold(const Checkpoint& checkpoint, const Communicator& group) {
+std::optional<Threshold> recorded_threshold(const Checkpoint& checkpoint, const Provenance& model,
+                                            const Communicator& group) {
   Threshold threshold;
   group.on_root([&] {
-    const auto path = fs::path(checkpoint.file.origin).parent_path() / run_files::val_result;
+    const auto path = RunLayout{fs::path(checkpoint.file.origin).parent_path()}.val_result;
     if (!fs::exists(path)) return;
     const auto val = read_result(path);
-    if (val.split == "val" && is_of_checkpoint(val, checkpoint)) threshold = best_in(val);
+    if (val.split == "val" && is_of_model(val, model)) threshold = best_in(val);
   });
   threshold.origin = group.broadcast(threshold.origin);
   group.broadcast(std::as_writable_bytes(std::span(&threshold.value, 1)));
+  threshold.suits_prediction = group.any(group.is_root() && threshold.suits_prediction);
   return threshold.origin.empty() ? std::nullopt : std::optional(threshold);
 }
 
@@ -43,36 +50,48 @@ TrainConfig config_for_val(const PredictOptions& options, const Checkpoint& chec
   data.add_flags(data_flags);
   auto settings = checkpoint.settings;
   for (const auto& [name, value] : data_flags.values()) {
-    if (options.given.contains(name) && !(is_hyperparameter(name) && settings.contains(name))) settings[name] = value;
+    const bool is_the_runs = data_flags.role_of(name) != FlagRole::execution && settings.contains(name);
+    if (options.given.contains(name) && !is_the_runs) settings[name] = value;
+  }
+  // A root that is gone, as after a copy to another machine, gives way to the default.
+  for (const char* root : {"data_root", "metadata_root", "mask_root", "shard_root"}) {
+    if (!options.given.contains(root) && !fs::exists(settings[root])) settings.erase(root);
   }
   return resolve_config(settings);
 }
 
-Threshold score_val(const PredictOptions& options, const Checkpoint& checkpoint, const Device& device,
+Threshold score_val(const PredictOptions& options, const Checkpoint& checkpoint, const Localizer& localizer,
                     const Communicator& group) {
   TrainConfig config;
   group.together([&] { config = config_for_val(options, checkpoint); });
   log::info("Scoring {} val, to choose the threshold", config.data.dataset_name);
-  const auto side = extraction_from(checkpoint.settings).side(config.model);
-  const auto val =
-      checkpoint.state ? open_training_data(config, group).val : open_split(config.data, {"val", side}, group);
+  const auto val = checkpoint.state ? open_training_data(config, group).val
+                                    : open_split(config.data, {"val", localizer.side()}, group);
   config.eval.bootstrap_resamples = 0;
   config.eval.save_scoremaps.clear();
-  return best_in(
-      evaluate(val, *checkpoint_source(checkpoint, {device, config.data.worker_threads()}), config.eval, group));
+  config.eval.multi_contour_eval = config.eval.multi_iou_eval = false;
+  ModelMaps maps(localizer, config.data.worker_threads());
+  return best_in(evaluate(val, maps, config.eval, group));
 }
 
 }  // namespace
 
-Threshold choose_threshold(const PredictOptions& options, const Checkpoint& checkpoint, const Device& device,
+Threshold choose_threshold(const PredictOptions& options, const Checkpoint& checkpoint, const Localizer& localizer,
                            const Communicator& group) {
   if (options.threshold) return {*options.threshold, true, "given by --threshold"};
-  if (const auto recorded = recorded_threshold(checkpoint, group)) return *recorded;
+  const auto recorded = recorded_threshold(checkpoint, localizer.provenance(), group);
+  if (recorded && recorded->suits_prediction) return *recorded;
   try {
-    return score_val(options, checkpoint, device, group);
+    return score_val(options, checkpoint, localizer, group);
   } catch (const InputError& error) {
-    throw InputError("{} has no val result beside it, and val cannot be scored; give --threshold, or mend this: {}",
-                     checkpoint.file.origin, error.what());
+    if (recorded) {
+      log::warn("val cannot be scored for the largest contour, so the run's own threshold is used: {}", error.what());
+      return *recorded;
+    }
+    throw InputError(
+        "{} has no val result beside it, and val cannot be scored; give --threshold, or mend this: "
+        "{}",
+        checkpoint.file.origin, error.what());
   }
 }
 

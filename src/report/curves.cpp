@@ -103,11 +103,11 @@ std::string epoch_plots(const std::vector<Run>& runs) {
   return plots;
 }
 
-std::string method_curves(const std::vector<Run>& runs, const ReportOptions& options) {
+std::string method_curves(const std::vector<Run>& runs) {
   std::string plots;
   for (const auto& group : comparable_runs(runs)) {
     for (const auto& members : partition(group, [](const Run* run) { return run->setting("architecture"); })) {
-      const auto entries = make_entries(members, options.flag_defaults);
+      const auto entries = make_entries(members);
       for (std::size_t first = 0; first < entries.size(); first += palette.size()) {
         const auto some = std::span(entries).subspan(first, std::min(palette.size(), entries.size() - first));
         for (auto plot : threshold_plots(std::vector(some.begin(), some.end()))) {

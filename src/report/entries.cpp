@@ -35,37 +35,31 @@ const KnownMethod* known_method(const std::string& flag) {
 }
 
 std::string method_of(const Run& run) {
-  if (!run.setting("name").empty()) return run.setting("name");
   const std::string known(known_method(run.method())->name);
   auto name = !known.empty() ? known : !run.method().empty() ? run.method() : run.name;
-  return run.extractor().empty() ? name : fmt::format("{} + {}", name, run.extractor());
+  if (!run.extractor().empty()) name += " + " + run.extractor();
+  if (!run.setting("name").empty()) name = run.setting("name");
+  const auto stage = unfinished_stage(*run.result);
+  return stage.empty() ? name : fmt::format("{} at {}", name, stage);
 }
 
 /// "lr 0.01" for each setting in which the entries differ among themselves, with this one's value.
-std::vector<std::string> distinctions(const Entry& entry, const std::vector<Entry*>& namesakes,
-                                      const Settings& defaults) {
-  std::set<std::string> names;
+std::vector<std::string> distinctions(const Entry& entry, const std::vector<Entry*>& namesakes) {
+  Settings own;
   for (const auto* other : namesakes) {
-    for (const auto& name : differing_settings(*entry.first().result, *other->first().result, defaults))
-      names.insert(name);
+    for (const auto& found : experiment_differences(*entry.first().result, *other->first().result))
+      own[found.name] = found.stored;
   }
-  // The names of the runs say this more briefly.
-  for (const char* path : {"checkpoint", "scoremap_root", "predictions"}) names.erase(path);
-  const auto own = experiment_of(*entry.first().result);
   std::vector<std::string> texts;
-  for (const auto& name : names) {
-    const auto flag = name.starts_with(training_prefix) ? name.substr(training_prefix.size()) : name;
-    const auto value = own.contains(name) ? own.at(name) : defaults.contains(flag) ? defaults.at(flag) : "";
-    texts.push_back(fmt::format("{} {}", flag, value.empty() ? "unset" : value));
-  }
+  for (const auto& [name, value] : own) texts.push_back(fmt::format("{} {}", name, value.empty() ? "unset" : value));
   return texts;
 }
 
-void tell_apart(const std::vector<Entry*>& namesakes, const Settings& defaults) {
+void tell_apart(const std::vector<Entry*>& namesakes) {
   constexpr std::size_t most_in_a_name = 3;
   std::vector<std::string> brackets;
   for (auto* entry : namesakes) {
-    auto texts = distinctions(*entry, namesakes, defaults);
+    auto texts = distinctions(*entry, namesakes);
     std::vector<std::string> runs;
     for (const auto* run : entry->runs) runs.push_back(run->name);
     entry->remark =
@@ -95,7 +89,9 @@ Repeats Entry::results() const {
 
 bool Entry::is_baseline() const { return first().method() == "fsl" || first().method() == "center"; }
 
-bool Entry::is_as_in_paper() const { return first().setting("name").empty() && first().extractor().empty(); }
+bool Entry::is_as_in_paper() const {
+  return first().setting("name").empty() && first().extractor().empty() && unfinished_stage(*first().result).empty();
+}
 
 std::ptrdiff_t Entry::place() const {
   const bool is_a_users_own = !first().setting("name").empty() && !is_baseline();
@@ -104,12 +100,12 @@ std::ptrdiff_t Entry::place() const {
   return known_method(is_a_users_own ? "" : first().method()) - known_methods.begin();
 }
 
-std::vector<Entry> make_entries(const Runs& runs, const Settings& defaults) {
+std::vector<Entry> make_entries(const Runs& runs) {
   std::map<const Result*, const Run*> run_of;
   std::vector<const Result*> results;
   for (const auto* run : runs) run_of[results.emplace_back(&*run->result)] = run;
   std::vector<Entry> entries;
-  for (const auto& repeats : group_repeats(results, defaults)) {
+  for (const auto& repeats : group_repeats(results)) {
     auto& entry = entries.emplace_back();
     for (const auto* result : repeats) entry.runs.push_back(run_of.at(result));
     entry.name = entry.method = method_of(entry.first());
@@ -117,7 +113,7 @@ std::vector<Entry> make_entries(const Runs& runs, const Settings& defaults) {
   std::map<std::string, std::vector<Entry*>> by_method;
   for (auto& entry : entries) by_method[entry.method].push_back(&entry);
   for (const auto& [method, namesakes] : by_method) {
-    if (namesakes.size() > 1) tell_apart(namesakes, defaults);
+    if (namesakes.size() > 1) tell_apart(namesakes);
   }
   // A user's own name may be just what those brackets made of another.
   std::set<std::string> taken;

@@ -11,7 +11,8 @@ using Runs = std::vector<const Run*>;
 
 /// A row of a table, or a column or a curve of a figure: the finished runs that differ only in their seed.
 struct Entry {
-  std::string method;  ///< Its --name, or else the paper's name for its method, with its extractor.
+  std::string method;  ///< Its --name, or else the paper's name for its method, with its extractor; and its stage if
+                       ///< unfinished.
   std::string name;    ///< `method`, and in brackets what tells it from other entries of that method.
   Runs runs;
   std::string remark;  ///< Its runs and all that tells it apart, if `name` has brackets.
@@ -26,8 +27,8 @@ struct Entry {
   std::ptrdiff_t place() const;
 };
 
-/// In the order in which they first come. Every run must have a result. `defaults` is as for differing_settings.
-std::vector<Entry> make_entries(const Runs& runs, const Settings& defaults);
+/// In the order in which they first come. Every run must have a result.
+std::vector<Entry> make_entries(const Runs& runs);
 
 /// The runs that have results, parted into those of the same images and truth under the same metric. Only such are
 /// ever compared. The benchmark's datasets come first.

@@ -9,7 +9,6 @@
 #include "wsol/core/log.hpp"
 #include "wsol/core/random.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/eval/file_set.hpp"
 
 namespace wsol::report {
 namespace {
@@ -61,7 +60,7 @@ std::string explain(const Result& result) {
 
 }  // namespace
 
-void claim_overlays(const ReportOptions& options, OutputGuard& guard) {
+void claim_overlays(const ReportOptions& options, Output& output) {
   const auto folder = resolve_path(options.save_overlays);
   if (fs::exists(folder) && !fs::is_directory(folder)) {
     throw InputError("--save_overlays {} is a file; name a folder", options.save_overlays);
@@ -75,7 +74,7 @@ void claim_overlays(const ReportOptions& options, OutputGuard& guard) {
   };
   for (const auto* gallery : galleries) {
     for (int place = 0; place < options.examples; ++place) {
-      guard.claim_file("--save_overlays", overlay_path(options, gallery, place), is_overlay);
+      output.claim_file("--save_overlays", overlay_path(options, gallery, place), is_overlay);
     }
   }
 }
@@ -99,7 +98,7 @@ std::string examples(const Run& run, const ReportOptions& options) {
       scored.why_grey.empty() ? "" : html::notice("The maps are shown without their images: " + scored.why_grey);
   std::string body;
   int changed = 0;
-  FileSet saved;
+  Output saved;
   for (std::size_t gallery = 0; gallery < galleries.size(); ++gallery) {
     std::string figures;
     for (std::int64_t place = 0; place < count; ++place) {

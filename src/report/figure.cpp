@@ -5,7 +5,7 @@
 #include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
-#include "wsol/eval/outputs.hpp"
+#include "wsol/records/output.hpp"
 
 namespace wsol {
 namespace {
@@ -26,7 +26,7 @@ report::Drawing with_caption(const report::Figure& figure) {
   return {above.width, above.height + (leading * static_cast<double>(lines.size())) + report::figure_margin, draw};
 }
 
-std::vector<report::Entry> entries_to_draw(const report::Subjects& subjects, const Settings& defaults) {
+std::vector<report::Entry> entries_to_draw(const report::Subjects& subjects) {
   for (const auto& note : subjects.notes) log::warn("{}", note);
   for (const auto& run : subjects.runs) {
     if (!run.result) throw InputError("{} has no test result to draw", run.name);
@@ -37,7 +37,7 @@ std::vector<report::Entry> entries_to_draw(const report::Subjects& subjects, con
     throw InputError("{} and {} differ in their images, truth or metric; a figure shows one split", groups[0][0]->name,
                      groups[1][0]->name);
   }
-  auto entries = report::make_entries(groups.front(), defaults);
+  auto entries = report::make_entries(groups.front());
   if (entries.size() > most_methods)
     throw InputError("a figure has room for {} methods, not {}", most_methods, entries.size());
   if (subjects.sweep) std::ranges::stable_sort(entries, {}, &report::Entry::place);  // Its user named no order.
@@ -76,8 +76,8 @@ std::string write_figure(const std::vector<fs::path>& inputs, const FigureOption
     throw InputError("--output {} must end in .pdf, .svg or .png", output);
   if (std::ssize(options.image_ids) > most_rows) throw InputError("--image_ids has more than {} images", most_rows);
   const auto subjects = report::read_subjects(inputs);
-  const auto entries = entries_to_draw(subjects, options.common.flag_defaults);
-  OutputGuard().claim_file("--output", output, [](const fs::path& file) {
+  const auto entries = entries_to_draw(subjects);
+  Output().claim_file("--output", output, [](const fs::path& file) {
     check_file_size(file, max_image_bytes);
     return report::is_rendered_figure(read_file(file));
   });

@@ -81,7 +81,7 @@ class Builder {
     for (auto& members : by_architecture) {
       const auto architecture = members.empty() ? "" : architecture_of(members.front());
       if (centre != nullptr) members.push_back(centre);
-      add_columns(architecture, make_entries(members, options_.flag_defaults), group);
+      add_columns(architecture, make_entries(members), group);
     }
     if (group.columns.empty()) {
       add_note(fmt::format("{} {} is left out, since it has none of the --columns.", first.dataset, first.split));

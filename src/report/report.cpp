@@ -9,6 +9,7 @@
 #include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/records/layout.hpp"
 
 namespace wsol {
 namespace {
@@ -33,8 +34,7 @@ std::string page_of(const Subjects& subjects, const ReportOptions& options) {
     if (!table.rows.empty()) body += html::section("Methods by dataset and backbone", as_html(table));
   }
   if (sweep) body += html::section("Search", sweep_sections(*sweep));
-  if (runs.size() > 1)
-    body += html::section("Scores against the threshold", method_curves(runs, options)) + runs_sections(runs);
+  if (runs.size() > 1) body += html::section("Scores against the threshold", method_curves(runs)) + runs_sections(runs);
   if (runs.size() == 1) {
     const auto sections = run_sections(runs[0], options);
     body +=
@@ -56,21 +56,21 @@ std::string text_of(const Subjects& subjects, const std::string& ending, const R
 
 fs::path default_output(const std::vector<fs::path>& inputs) {
   if (inputs.size() > 1) return "report.html";
-  return fs::is_directory(inputs[0]) ? inputs[0] / "report.html"
+  return fs::is_directory(inputs[0]) ? RunLayout{inputs[0]}.report
                                      : fs::path(inputs[0]).replace_extension(".report.html");
 }
 
 void check_outputs(const std::vector<fs::path>& inputs, const fs::path& output, bool is_page,
                    const ReportOptions& options) {
-  OutputGuard guard;
+  Output claims;
   for (const auto& input : inputs) {
-    if (!fs::is_directory(input)) guard.add_input("an input", input);
+    if (!fs::is_directory(input)) claims.add_input("an input", input);
   }
-  guard.claim_file("--output", output, [&](const fs::path& file) {
+  claims.claim_file("--output", output, [&](const fs::path& file) {
     const auto text = read_text(file, max_json_bytes);
     return is_page ? html::is_page(text) : is_table_of_methods(text);
   });
-  if (!options.save_overlays.empty()) claim_overlays(options, guard);
+  if (!options.save_overlays.empty()) claim_overlays(options, claims);
 }
 
 }  // namespace

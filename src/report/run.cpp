@@ -1,9 +1,10 @@
 #include "run.hpp"
 
 #include "wsol/core/error.hpp"
-#include "wsol/core/text.hpp"
+#include "wsol/core/flags.hpp"
 #include "wsol/eval/evaluate.hpp"
-#include "wsol/train/run_folder.hpp"
+#include "wsol/eval/seen_images.hpp"
+#include "wsol/records/layout.hpp"
 #include "wsol/train/run_progress.hpp"
 
 namespace wsol::report {
@@ -12,6 +13,9 @@ namespace {
 /// A recorded root that is gone, as after a copy to another machine, gives way to the default.
 DataOptions data_options(const Run& run, const ReportOptions& options) {
   DataOptions data{.dataset_name = run.result->dataset};
+  Flags flags;
+  data.add_flags(flags);
+  flags.apply(run.result->scored_on().mask_rule);
   const auto choose = [&](fs::path& root, const fs::path& given, const std::string& flag) {
     const auto& read = run.result->inputs;
     const fs::path recorded = read.contains(flag) ? read.at(flag) : run.setting(flag);
@@ -23,9 +27,6 @@ DataOptions data_options(const Run& run, const ReportOptions& options) {
   choose(data.data_root, options.data_root, "data_root");
   choose(data.metadata_root, options.metadata_root, "metadata_root");
   choose(data.mask_root, options.mask_root, "mask_root");
-  // Scoring stored maps against boxes packs nothing, so this root may be still to be made.
-  const auto shards = (run.setting("shard_root") / fs::path()).parent_path();
-  if (std::error_code unreadable; fs::is_directory(shards.parent_path(), unreadable)) data.shard_root = shards;
   choose(data.shard_root, options.shard_root, "shard_root");
   return data;
 }
@@ -51,19 +52,18 @@ std::string Run::extractor() const {
 Run read_run(const fs::path& path, std::string name) {
   const bool is_folder = fs::is_directory(path);
   Run run{.name = std::move(name), .folder = is_folder ? path : path.parent_path()};
-  if (const auto metrics = path / run_files::metrics; fs::exists(metrics)) {
-    run.history = read_history(metrics);
-  }
-  if (!is_folder || fs::exists(path / run_files::result)) {
+  const RunLayout files{path};
+  if (fs::exists(files.metrics)) run.history = read_history(files.metrics);
+  if (!is_folder || fs::exists(files.result)) {
     run.result = read_result(path);
     run.settings = run.result->settings;
     return run;
   }
-  if (fs::exists(path / run_files::config)) {
-    run.settings = read_settings(path / run_files::config);
+  if (fs::exists(files.config)) {
+    run.settings = read_settings(files.config);
   } else if (run.history.empty()) {
-    throw InputError("{} is not a run or a sweep: it has no {}, {} or trials.json; for the runs inside it, name {}",
-                     path, run_files::config, run_files::result, path / "*/");
+    throw InputError("{} is not a run or a sweep: it has no {}, {} or {}; for the runs inside it, name {}", path,
+                     files.config.filename(), files.result.filename(), SweepLayout().summary, path / "*/");
   }
   run.last_log_line = last_log_line(path);
   return run;
@@ -72,13 +72,12 @@ Run read_run(const fs::path& path, std::string name) {
 Split reopen_split(const Run& run, int side, const ReportOptions& options) {
   const auto& result = *run.result;
   const auto split =
-      select_scored(open_split(data_options(run, options), {.name = result.split, .side = side}, {}), result);
+      select_scored(read_split(data_options(run, options), {.name = result.split, .side = side}, {}), result);
   if (!split) {
     throw InputError("the lists of {} {} are not those that were scored; name those with --metadata_root",
                      result.dataset, result.split);
   }
-  const auto images = split->image_fingerprint();
-  if (images && result.image_fingerprint && images != result.image_fingerprint) {
+  if (!differences(result.scored_on(), images_used(*split), result.split).empty()) {
     throw InputError("the images of {} {} are not those that were scored; name those with --data_root", result.dataset,
                      result.split);
   }

@@ -24,7 +24,7 @@ std::string summary(const Run& run) {
   }
   if (result.classification) figures.push_back({"Classification", figure(result.classification), "top-1"});
   const auto paper = published_score(result, run.setting("architecture"), run.method());
-  if (paper && run.extractor().empty() && run.setting("name").empty()) {
+  if (paper && run.extractor().empty() && run.setting("name").empty() && unfinished_stage(result).empty()) {
     figures.push_back({"Published", fmt::format("{:.1f}", *paper), "Choe et al., 2020"});
   }
   auto text = fmt::format("{} {}, {} images ({}the official split)", result.dataset, result.split, result.images,
@@ -82,9 +82,10 @@ std::string run_sections(const Run& run, const ReportOptions& options) {
   body += html::section("Scores on " + result.split, html::grid(threshold_plots(result) + scores_table(result)));
   body += html::section("Images", examples(run, options));
   body += html::section("Classes", classes_table(result));
-  return body + html::section("Record", settings + settings_table("Source", result.source) +
-                                            settings_table("Inputs", result.inputs) +
-                                            settings_table("Versions", result.versions));
+  return body +
+         html::section("Record", settings + settings_table("Training", describe_training(result.provenance)) +
+                                     settings_table("Source", result.source) + settings_table("Inputs", result.inputs) +
+                                     settings_table("Versions", result.versions));
 }
 
 std::string runs_sections(const std::vector<Run>& runs) {
@@ -95,6 +96,7 @@ std::string runs_sections(const std::vector<Run>& runs) {
     if (!result) notices += why_unfinished(run);
     auto method = run.setting("name");
     if (method.empty()) method = run.method() + (run.extractor().empty() ? "" : " + " + run.extractor());
+    if (result && !unfinished_stage(*result).empty()) method += " at " + unfinished_stage(*result);
     const auto seed = result ? training_seed(*result).value_or("") : run.setting("seed");
     rows.push_back({run.name, result ? result->dataset + " " + result->split : run.setting("dataset_name"),
                     run.setting("architecture"), method, seed, result ? metric_name(*result) : "",

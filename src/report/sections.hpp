@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "run.hpp"
-#include "wsol/eval/outputs.hpp"
+#include "wsol/records/output.hpp"
 #include "wsol/sweep/summary.hpp"
 
 /// The parts of pages, as HTML.
@@ -21,7 +21,7 @@ std::string sweep_sections(const SweepSummary& sweep);
 std::string examples(const Run& run, const ReportOptions& options);
 
 /// Claims each file that `examples` may save.
-void claim_overlays(const ReportOptions& options, OutputGuard& guard);
+void claim_overlays(const ReportOptions& options, Output& output);
 
 /// Plots of loss, localization and classification per epoch.
 std::string epoch_plots(const History& history);
@@ -31,7 +31,7 @@ std::string epoch_plots(const std::vector<Run>& runs);
 std::string threshold_plots(const Result& result);
 
 /// For each split and backbone, plots with a curve against the threshold for each method.
-std::string method_curves(const std::vector<Run>& runs, const ReportOptions& options);
+std::string method_curves(const std::vector<Run>& runs);
 
 /// With two decimals, or nothing.
 std::string figure(std::optional<double> percent);

@@ -17,7 +17,7 @@ using html::Row;
 using Trials = std::vector<const TrialSummary*>;
 
 std::int64_t count(const Trials& trials, TrialStatus status) {
-  return std::ranges::count(trials, status, &TrialSummary::state);
+  return std::ranges::count(trials, status, &TrialSummary::status);
 }
 
 /// Of the trials to which the rule can apply.
@@ -56,18 +56,18 @@ std::string plot_against(const std::string& name, const std::set<std::string>& v
   for (const auto* trial : trials) {
     const auto value = trial->varied.find(name);
     const bool has_score =
-        trial->localization && (trial->state() == TrialStatus::finished || trial->state() == TrialStatus::halved);
-    if (value == trial->varied.end() || (!has_score && trial->state() != TrialStatus::diverged)) continue;
+        trial->localization && (trial->status == TrialStatus::finished || trial->status == TrialStatus::halved);
+    if (value == trial->varied.end() || (!has_score && trial->status != TrialStatus::diverged)) continue;
     const auto& names = plot.x.categories;
     // Trials of one category are spread a little, so that they do not hide each other.
     const double x = names.empty() ? *parse_number(value->second)
                                    : (std::ranges::lower_bound(names, value->second) - names.begin()) +
                                          (0.02 * ((trial->index * 7 % 17) - 8));
-    const int kind = trial->is_winner                        ? 4
-                     : !has_score                            ? 3
-                     : trial->state() == TrialStatus::halved ? 0
-                     : trial->failed_to_converge()           ? 1
-                                                             : 2;
+    const int kind = trial->is_winner                       ? 4
+                     : !has_score                           ? 3
+                     : trial->status == TrialStatus::halved ? 0
+                     : trial->failed_to_converge()          ? 1
+                                                            : 2;
     plot.series[kind].points.push_back({x, trial->localization.value_or(0)});
   }
   return draw(plot);
@@ -80,17 +80,17 @@ std::string shortened(const std::string& value) {
 
 std::string trials_table(Trials trials) {
   std::ranges::stable_sort(trials, std::greater(), [](const TrialSummary* trial) {
-    return std::tuple(trial->is_winner, trial->state() == TrialStatus::finished, trial->localization);
+    return std::tuple(trial->is_winner, trial->status == TrialStatus::finished, trial->localization);
   });
   const auto varied = values_of(trials);
   std::vector<Row> rows{{"Trial", "Dataset, backbone, method", "Status", "Epochs", "Val localization", "Loss"}};
   for (const auto& [name, values] : varied) rows[0].push_back(name);
   for (const auto* trial : trials) {
-    auto status =
-        trial->state() == TrialStatus::finished && trial->failed_to_converge() ? "did not converge" : trial->status;
+    auto status = trial->status == TrialStatus::finished && trial->failed_to_converge() ? "did not converge"
+                                                                                        : name_of(trial->status);
     if (trial->is_winner) status += ", winner";
     Row row{std::to_string(trial->index),
-            trial->contest,
+            trial->cell,
             status,
             std::to_string(trial->epochs),
             figure(trial->localization),
@@ -108,10 +108,10 @@ std::string trials_table(Trials trials) {
 
 std::string sweep_sections(const SweepSummary& sweep) {
   Trials all;
-  std::map<std::string, Trials> contests;
+  std::map<std::string, Trials> cells;
   for (const auto& trial : sweep.trials) {
     all.push_back(&trial);
-    contests[trial.contest].push_back(&trial);
+    cells[trial.cell].push_back(&trial);
   }
   const Convergence overall(all);
   std::vector<html::Headline> figures{
@@ -127,9 +127,9 @@ std::string sweep_sections(const SweepSummary& sweep) {
   std::vector<Row> rows{
       {"Dataset, backbone, method", "Trials", "Ended", "Did not converge, %", "Winner", "Its val localization"}};
   std::string plots;
-  for (const auto& [contest, trials] : contests) {
+  for (const auto& [cell, trials] : cells) {
     const Convergence own(trials);
-    rows.push_back({contest, std::to_string(trials.size()), std::to_string(own.ended), own.percent(), "", ""});
+    rows.push_back({cell, std::to_string(trials.size()), std::to_string(own.ended), own.percent(), "", ""});
     std::vector<double> scores;  // Of the winner's seeds.
     for (const auto* trial : trials) {
       if (!trial->is_winner || !trial->localization) continue;
@@ -141,9 +141,9 @@ std::string sweep_sections(const SweepSummary& sweep) {
     for (const auto& [name, values] : values_of(trials)) {
       if (values.size() > 1) own_plots += plot_against(name, values, trials);
     }
-    if (!own_plots.empty()) plots += html::folded(contest, html::grid(own_plots), contests.size() <= 6);
+    if (!own_plots.empty()) plots += html::folded(cell, html::grid(own_plots), cells.size() <= 6);
   }
-  return html::headlines(figures) + (contests.size() > 1 ? html::table("contests", rows, 3) : "") +
+  return html::headlines(figures) + (cells.size() > 1 ? html::table("cells", rows, 3) : "") +
          html::section("Score against each hyperparameter", plots) + html::section("Trials", trials_table(all));
 }
 

@@ -4,7 +4,8 @@
 #include "status_parts.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/eval/result.hpp"
-#include "wsol/train/run_folder.hpp"
+#include "wsol/records/layout.hpp"
+#include "wsol/train/history.hpp"
 #include "wsol/train/run_progress.hpp"
 
 namespace wsol::status {
@@ -34,17 +35,17 @@ std::string training_line(const RunProgress& progress) {
 }  // namespace
 
 Lines of_run(const fs::path& folder) {
+  const RunLayout run{folder};
   const auto holder = FolderLock::holder_of(folder);
-  if (!holder && fs::exists(folder / run_files::result)) {
-    const auto result = read_result(folder / run_files::result);
+  if (!holder && fs::exists(run.result)) {
+    const auto result = read_result(run.result);
     return {"finished", fmt::format("{} {} {:.2f}", result.split, result.metric, result.localization)};
   }
   Lines lines{holder ? fmt::format("running ({})", *holder) : "not running; --resume continues it"};
   const auto progress = read_run_progress(folder);
   if (progress) lines.push_back(training_line(*progress));
   if (holder && !progress) lines.emplace_back("preparing its data and network");
-  if (fs::exists(folder / run_files::metrics))
-    lines.push_back(validation_line(read_history(folder / run_files::metrics)));
+  if (fs::exists(run.metrics)) lines.push_back(validation_line(read_history(run.metrics)));
   if (const auto last = last_log_line(folder); !holder && !last.empty()) lines.push_back("its log ends: " + last);
   return lines;
 }

@@ -6,6 +6,7 @@
 #include "wsol/core/progress.hpp"
 #include "wsol/eval/result.hpp"
 #include "wsol/metrics/seeds.hpp"
+#include "wsol/records/layout.hpp"
 #include "wsol/sweep/summary.hpp"
 #include "wsol/sweep/sweep_progress.hpp"
 #include "wsol/train/run_progress.hpp"
@@ -21,11 +22,11 @@ struct TrialState {
   std::optional<double> seconds_per_epoch;
 };
 
-TrialState read_trial_state(const fs::path& folder, int last_epoch) {
-  const auto progress = read_run_progress(folder).value_or(RunProgress());
-  TrialState state{.is_running = FolderLock::holder_of(folder).has_value(),
+TrialState read_trial_state(const RunLayout& run, int last_epoch) {
+  const auto progress = read_run_progress(run.folder).value_or(RunProgress());
+  TrialState state{.is_running = FolderLock::holder_of(run.folder).has_value(),
                    .seconds_per_epoch = progress.seconds_per_epoch};
-  state.has_failed = fs::exists(folder / "trial.ini") && !read_settings(folder / "trial.ini")["failure"].empty();
+  state.has_failed = fs::exists(run.trial_record) && !read_settings(run.trial_record)["failure"].empty();
   if (!state.has_failed) state.epochs_left = std::max(last_epoch - progress.epochs_done, 0.0);
   return state;
 }
@@ -52,7 +53,7 @@ Lines of_round(const fs::path& folder, const SweepProgress& round) {
   std::vector<TrialState> trials;
   trials.reserve(round.goals.size());
   for (const auto& [trial, last_epoch] : round.goals)
-    trials.push_back(read_trial_state(folder / trial_subfolder(trial), last_epoch));
+    trials.push_back(read_trial_state(SweepLayout{folder}.trial(trial), last_epoch));
   const auto running = std::ranges::count_if(trials, &TrialState::is_running);
   const auto waiting =
       std::ranges::count_if(trials, [](const auto& trial) { return !trial.is_running && trial.epochs_left > 0; });
@@ -74,21 +75,17 @@ Lines of_round(const fs::path& folder, const SweepProgress& round) {
 /// A line for each winner that is being trained or tested now.
 Lines of_running_winners(const fs::path& folder) {
   Lines lines;
-  std::error_code none_yet;
-  for (const auto& contest : fs::directory_iterator(folder / "winners", none_yet)) {
-    for (const auto& run : fs::directory_iterator(contest, none_yet)) {
-      if (!FolderLock::holder_of(run)) continue;
-      lines.push_back(fmt::format("{}: {}", run.path().lexically_relative(folder), of_run(run).at(1)));
-    }
+  for (const auto& run : SweepLayout{folder}.winner_runs()) {
+    if (!FolderLock::holder_of(run.folder)) continue;
+    lines.push_back(fmt::format("{}: {}", run.folder.lexically_relative(folder), of_run(run.folder).at(1)));
   }
-  std::ranges::sort(lines);
   return lines;
 }
 
 Lines of_finished(const fs::path& folder, const SweepSummary& summary) {
   std::map<std::string, std::vector<double>> scores;
   for (const auto& winner : summary.winners) {
-    if (!fs::exists(folder / winner / "result.json")) continue;
+    if (!fs::exists(RunLayout{folder / winner}.result)) continue;
     const auto result = read_result(folder / winner);
     scores[fmt::format("{}: test {}", winner.parent_path().filename(), result.metric)].push_back(result.localization);
   }

@@ -1,8 +1,8 @@
 # A sweep's summary, which reports read without LibTorch.
 wsol_add_library(sweep_files SOURCES summary.cpp sweep_progress.cpp
-  PUBLIC wsol::core PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC wsol::records PRIVATE nlohmann_json::nlohmann_json)
 
 wsol_add_library(sweep
-  SOURCES plan.cpp space.cpp standings.cpp sweep.cpp team.cpp trial_record.cpp winners.cpp
+  SOURCES plan.cpp rank_group.cpp space.cpp standings.cpp sweep.cpp trial_record.cpp winners.cpp
   PUBLIC wsol::sweep_files wsol::train)
 wsol_embed(wsol-sweep space_files ${PROJECT_SOURCE_DIR}/metadata/paper.space ${PROJECT_SOURCE_DIR}/metadata/protocol.space)

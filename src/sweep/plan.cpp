@@ -3,24 +3,37 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "wsol/core/flags.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/methods/registry.hpp"
-#include "wsol/sweep/space.hpp"
+#include "wsol/records/formats.hpp"
+#include "wsol/records/output.hpp"
 #include "wsol/train/training_data.hpp"
 
 namespace wsol {
 namespace {
 
-/// In version 1, each seed of a grid drew random values of its own.
-constexpr int format_version = 2;
 constexpr std::int64_t most_trials = 10'000'000;
+constexpr std::string_view space_prefix = "space/";
+
+/// One more than the highest index of a trial that has a record.
+std::int64_t count_recorded_trials(const SweepLayout& sweep) {
+  std::int64_t count = 0;
+  std::error_code none_yet;
+  for (const auto& entry : fs::directory_iterator(sweep.trials, none_yet)) {
+    const auto index = parse_number(entry.path().filename().string());
+    if (!index || *index < 0 || *index >= most_trials || !fs::exists(RunLayout{entry}.trial_record)) continue;
+    count = std::max(count, static_cast<std::int64_t>(*index) + 1);
+  }
+  return count;
+}
 
 }  // namespace
 
 void SweepOptions::add_flags(Flags& flags) {
-  flags.section("Search");
+  flags.section("Search", FlagRole::execution);
   flags.add("space", &space, "a file of what to vary, or a built-in one: protocol, paper");
   flags.add("trials", &trials, "random trials for each point of the grid").range(1, most_trials).default_text("30");
   flags.add("ranks_per_trial", &ranks_per_trial, "the ranks that train one trial together").range(1);
@@ -31,49 +44,63 @@ void SweepOptions::add_flags(Flags& flags) {
   flags.add("array_size", &array_size, "the tasks in the job array, which run trials and test nothing").range(0);
 }
 
-SweepPlan::SweepPlan(const SweepOptions& options, const Settings& fixed) : fixed_(fixed) {
+SweepPlan::SweepPlan(const SweepOptions& options, const Settings& fixed, const Communicator& world) : fixed_(fixed) {
   TrainConfig base;
   Flags flags;
   base.add_flags(flags);
   flags.apply(fixed);
   if (base.run.override_cache)
     throw InputError("a sweep is never overridden; delete its folder or choose another name");
-  const SearchSpace space(options.space, flags, fixed);
+  const auto& space = space_.emplace(options.space, flags, fixed);
   if (options.trials > 1 && !space.has_random_values()) {
     throw InputError("--trials {} would repeat the same runs, because nothing in the space is random", options.trials);
   }
   const auto count = space.grid_size() * (options.trials > 0 ? options.trials : space.has_random_values() ? 30 : 1);
   if (count > most_trials) throw InputError("{} trials are more than the limit of {}", count, most_trials);
 
-  add_trials(count, [&](std::int64_t index) { return space.draw_with_repeats(base.seed, index); });
-  const auto is_like_first = [&](const Trial& trial) { return trial.contest == trials_.front().contest; };
+  draw_trials(count, [&](std::int64_t index) { return space.draw_with_repeats(base.seed, index); });
+  const auto is_like_first = [&](const Trial& trial) { return trial.cell == trials_.front().cell; };
   if (base.run.experiment_name.empty()) {
-    base.run.experiment_name =
-        std::ranges::all_of(trials_, is_like_first) ? trials_.front().contest + "_sweep" : "sweep";
+    base.run.experiment_name = std::ranges::all_of(trials_, is_like_first) ? trials_.front().cell + "_sweep" : "sweep";
   }
-  folder_ = fs::absolute(base.run.folder());
-  const auto record = folder_ / "sweep.ini";
-  if (trials_.front().varied.contains("seed") && fs::exists(record) && read_settings(record)["format_version"] == "1") {
-    trials_.clear();
-    add_trials(count, [&](std::int64_t index) { return space.draw(base.seed, index); });
+  files_ = {fs::absolute(base.run.folder())};
+  std::array<std::int64_t, 2> on_disk{};
+  auto& [recorded_trials, is_of_format_1] = on_disk;
+  world.on_root([&] {
+    if (files_.is_sweep())
+      on_disk = {count_recorded_trials(files_), read_settings(files_.definition)["format_version"] == "1" ? 1 : 0};
+  });
+  world.all_reduce(on_disk);
+  const auto kept = std::max(count, (recorded_trials + space.grid_size() - 1) / space.grid_size() * space.grid_size());
+  if (is_of_format_1 != 0) {
+    // There, each seed of a grid draws random values of its own.
+    draw_trials(kept, [&](std::int64_t index) { return space.draw(base.seed, index); });
+  } else if (kept > count) {
+    draw_trials(kept, [&](std::int64_t index) { return space.draw_with_repeats(base.seed, index); });
   }
 
+  if (fixed.contains("dataset_name")) base.data.dataset_name = canonical_dataset_name(base.data);
+  for (const auto& method : methods()) {
+    if (!space.reaches(lowercase(method.name))) continue;
+    base.model.wsol_method = method.name;
+    recorded_.merge(flags.record());
+  }
   definition_ = {{"halving_factor", fmt::to_string(options.halving_factor)}, {"seed", fmt::to_string(base.seed)}};
   if (batch_follows_ranks_) definition_["ranks_per_trial"] = fmt::to_string(options.ranks_per_trial);
-  if (fixed.contains("dataset_name")) base.data.dataset_name = canonical_dataset_name(base.data);
-  for (const auto& [name, value] : flags.values()) {
-    if (fixed.contains(name) && is_hyperparameter(name)) definition_[name] = value;
+  for (const auto& [name, flag] : recorded_) {
+    if (fixed.contains(name)) definition_[name] = flag.value;
   }
-  for (const auto& [name, line] : space.lines()) definition_["space/" + name] = line;
+  for (const auto& [name, line] : space.lines()) definition_[fmt::format("{}{}", space_prefix, name)] = line;
 }
 
-void SweepPlan::add_trials(std::int64_t count, const std::function<Settings(std::int64_t)>& draw) {
+void SweepPlan::draw_trials(std::int64_t count, const std::function<Settings(std::int64_t)>& draw) {
+  trials_.clear();
   std::map<Settings, std::int64_t> first_with_inputs;
   for (std::int64_t index = 0; index < count; ++index) {
     Trial trial{index, draw(index)};
     try {
       const auto config = config_of(trial, "unused");
-      trial.contest =
+      trial.cell =
           fmt::format("{}_{}_{}", config.data.dataset_name, config.model.architecture, config.model.wsol_method);
       trial.epochs = config.epochs;
       trial.first_with_its_inputs = first_with_inputs.try_emplace(input_settings(config), index).first->second;
@@ -101,29 +128,35 @@ TrainConfig SweepPlan::config_of(const Trial& trial, const fs::path& run_folder)
 }
 
 bool SweepPlan::is_default(const std::string& flag, const std::string& value) const {
-  if (!TrainConfig().settings().contains(flag)) return false;
+  if (!recorded_.contains(flag)) return false;
   auto without = *this;
   without.fixed_.erase(flag);
-  return std::ranges::all_of(
-      trials_, [&](const Trial& trial) { return without.config_of(trial, "unused").settings().at(flag) == value; });
+  return std::ranges::all_of(trials_, [&](const Trial& trial) {
+    const auto settings = without.config_of(trial, "unused").settings();
+    return !settings.contains(flag) || settings.at(flag) == value;
+  });
+}
+
+bool SweepPlan::is_in_use(const std::string& entry) const {
+  if (!entry.starts_with(space_prefix)) return recorded_.contains(entry) || definition_.contains(entry);
+  const auto words = split_words(entry, "/");
+  return words.size() < 3 || space_->reaches(words[1]);
 }
 
 void SweepPlan::claim_folder() const {
-  const auto path = folder_ / "sweep.ini";
+  const auto& path = files_.definition;
   // The tasks of a job array get here together. Each writes the same file, and only then anything else.
-  const auto is_in_use = [](const auto& entry) { return !is_unpublished(entry.path()); };
-  if (!fs::exists(folder_) || std::ranges::none_of(fs::directory_iterator(folder_), is_in_use)) {
-    write_file(path, format_settings(overlay({{"format_version", fmt::to_string(format_version)}}, definition_)));
+  if (is_unused_folder(files_.folder)) {
+    write_file(path,
+               format_settings(overlay({{"format_version", fmt::to_string(formats::sweep.version)}}, definition_)));
   }
-  if (!fs::exists(path)) throw InputError("{} exists and is not a sweep; choose another --experiment_name", folder_);
+  if (!files_.is_sweep())
+    throw InputError("{} exists and is not a sweep; choose another --experiment_name", files_.folder);
   auto earlier = read_settings(path);
   const auto version = parse_number(earlier["format_version"]);
   if (!version) throw InputError("{} is damaged: it has no format_version", path);
-  if (*version > format_version) {
-    throw InputError("{} has sweep format {}, and this wsol_dist reads up to {}; upgrade it", path, *version,
-                     format_version);
-  }
-  earlier.erase("format_version");
+  formats::sweep.check(*version, path.string());
+  std::erase_if(earlier, [&](const auto& entry) { return !is_in_use(entry.first); });
 
   auto now = definition_;
   std::vector<std::string> changes;
@@ -134,7 +167,7 @@ void SweepPlan::claim_folder() const {
     changes.push_back(fmt::format("{} was '{}' and is now '{}'", name, earlier[name], now[name]));
   }
   if (!changes.empty()) {
-    throw InputError("{} holds another search: {}. Choose another --experiment_name", folder_,
+    throw InputError("{} holds another search: {}. Choose another --experiment_name", files_.folder,
                      fmt::join(changes, "; "));
   }
 }

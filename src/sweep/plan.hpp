@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "wsol/core/files.hpp"
+#include "wsol/records/layout.hpp"
+#include "wsol/sweep/space.hpp"
 #include "wsol/sweep/sweep.hpp"
 #include "wsol/sweep/sweep_progress.hpp"
 #include "wsol/train/config.hpp"
@@ -13,25 +15,20 @@ namespace wsol {
 struct Trial {
   std::int64_t index = 0;
   Settings varied;
-  std::string contest;  ///< As in TrialSummary.
+  std::string cell;  ///< As in TrialSummary.
   int epochs = 0;
   /// The index of the first trial that has the same inputs (input_settings), which may be this one.
   std::int64_t first_with_its_inputs = 0;
 };
 
-/// A sweep's trials and the places of their files. Every rank works it out for itself.
+/// A sweep's trials and the places of their files.
 class SweepPlan {
  public:
-  /// Checks every trial's settings.
-  SweepPlan(const SweepOptions& options, const Settings& fixed);
+  /// Checks every trial's settings. The trials that the folder already has stay, however few are asked for. Collective.
+  SweepPlan(const SweepOptions& options, const Settings& fixed, const Communicator& world = {});
 
   const std::vector<Trial>& trials() const { return trials_; }
-  const fs::path& folder() const { return folder_; }
-  fs::path trial_folder(const Trial& trial) const { return folder_ / trial_subfolder(trial.index); }
-  /// Relative to the sweep's folder.
-  static fs::path winner_folder(const Trial& trial) {
-    return fmt::format("winners/{}/{:05}", trial.contest, trial.index);
-  }
+  const SweepLayout& files() const { return files_; }
   /// The trial as a run in `run_folder` that resumes if it can.
   TrainConfig config_of(const Trial& trial, const fs::path& run_folder) const;
 
@@ -39,13 +36,17 @@ class SweepPlan {
   void claim_folder() const;
 
  private:
-  void add_trials(std::int64_t count, const std::function<Settings(std::int64_t)>& draw);
+  void draw_trials(std::int64_t count, const std::function<Settings(std::int64_t)>& draw);
+  /// Whether this entry of a definition bears on any trial.
+  bool is_in_use(const std::string& entry) const;
   /// Whether every trial has this value of the flag when it is left out.
   bool is_default(const std::string& flag, const std::string& value) const;
 
   Settings fixed_;
   Settings definition_;
-  fs::path folder_;
+  RecordedFlags recorded_;  ///< The flags that can change the outcome of a trial.
+  SweepLayout files_;
+  std::optional<SearchSpace> space_;
   std::vector<Trial> trials_;
   bool batch_follows_ranks_ = false;
 };

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ranges>
 
@@ -44,6 +45,25 @@ bool is_method_or_architecture(const std::string& word) {
          std::ranges::count(architecture_names(), word) > 0;
 }
 
+/// A word such as 0,5, if the flag would take it as a number with a decimal comma.
+std::optional<std::string> number_with_comma(const std::string& flag, const std::string& text) {
+  TrainConfig unused;
+  Flags flags;
+  unused.add_flags(flags);
+  for (const auto& word : split_words(text, " \t")) {
+    auto number = word.substr(0, word.find_last_not_of(',') + 1);
+    if (std::ranges::count(number, ',') != 1) continue;
+    std::ranges::replace(number, ',', '.');
+    try {
+      flags.apply({{flag, number}});
+      if (parse_number(number)) return word;
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 SearchSpace::SearchSpace(const std::string& source, const Flags& flags, Settings fixed)
@@ -54,8 +74,20 @@ SearchSpace::SearchSpace(const std::string& source, const Flags& flags, Settings
     if (text.empty()) continue;  // An empty section, or an included line that is turned off.
     const auto flag = flags.canonical({{key.substr(dot + 1), text}}, source).begin()->first;
     if (fixed_.contains(flag)) continue;
+    if (flags.role_of(flag) == FlagRole::execution) {
+      throw fault(flag, "it does not change a run's outcome, so it cannot be searched");
+    }
+    if (const auto word = number_with_comma(flag, text)) {
+      throw fault(
+          flag,
+          fmt::format("'{}' could be one number or two; write a decimal point, or a space after the comma", *word));
+    }
     add(section, flag, text);
   }
+  std::vector<Dimension> in_use;
+  std::ranges::copy_if(dimensions_, std::back_inserter(in_use),
+                       [&](const Dimension& one) { return one.section.empty() || reaches(one.section); });
+  dimensions_ = std::move(in_use);
   // The method and the architecture select sections, whose lines win, and a bound may name another flag.
   std::ranges::stable_sort(dimensions_, {}, [&](const Dimension& dimension) {
     const auto is_flag = [&](const std::string& word) { return defaults_.contains(word); };
@@ -88,7 +120,6 @@ void SearchSpace::add(const std::string& section, const std::string& flag, const
                 "expected grid A B..., choice A B..., uniform LOW HIGH, loguniform LOW HIGH, integer LOW HIGH or "
                 "reciprocal LOW HIGH OFFSET");
   }
-  if (!is_hyperparameter(flag)) throw fault(flag, "it does not change a run's outcome, so it cannot be searched");
   if (!section.empty() && !is_method_or_architecture(section)) {
     throw fault(flag, fmt::format("the section [{}] is not a method or an architecture", section));
   }
@@ -97,9 +128,27 @@ void SearchSpace::add(const std::string& section, const std::string& flag, const
     grid_size_ *= std::ssize(operands);
     if (grid_size_ > largest_grid) throw fault(flag, fmt::format("the grid has more than {} points", largest_grid));
   }
-  dimensions_.push_back({section, flag, form->second.distribution, operands});
-  lines_[section.empty() ? flag : fmt::format("{}/{}", section, flag)] =
-      fmt::format("{} {}", name, fmt::join(operands, ", "));
+  dimensions_.push_back(
+      {section, flag, form->second.distribution, operands, fmt::format("{} {}", name, fmt::join(operands, ", "))});
+}
+
+bool SearchSpace::reaches(const std::string& section) const {
+  return std::ranges::any_of(std::array{"wsol_method", "architecture"}, [&](const char* flag) {
+    bool is_always_varied = false;
+    for (const auto& dimension : dimensions_) {
+      if (dimension.flag != flag) continue;
+      if (std::ranges::count(dimension.operands, section, lowercase) > 0) return true;
+      is_always_varied = is_always_varied || dimension.section.empty();
+    }
+    return !is_always_varied && lowercase(overlay(fixed_, defaults_).at(flag)) == section;
+  });
+}
+
+Settings SearchSpace::lines() const {
+  Settings all;
+  for (const auto& one : dimensions_)
+    all[one.section.empty() ? one.flag : fmt::format("{}/{}", one.section, one.flag)] = one.line;
+  return all;
 }
 
 bool SearchSpace::has_random_values() const {

@@ -11,19 +11,19 @@ namespace {
 using Candidate = std::vector<std::int64_t>;
 
 /// A trial that repeats both the settings and the seed of another starts another candidate, or it would count twice.
-std::map<std::string, std::vector<Candidate>> candidates_by_contest(const SweepPlan& plan) {
-  std::map<std::string, std::vector<Candidate>> contests;
+std::map<std::string, std::vector<Candidate>> candidates_by_cell(const SweepPlan& plan) {
+  std::map<std::string, std::vector<Candidate>> cells;
   std::map<Settings, int> occurrences;
   std::map<std::pair<Settings, int>, std::size_t> places;
   for (const auto& trial : plan.trials()) {
     auto without_seed = trial.varied;
     without_seed.erase("seed");
-    auto& candidates = contests[trial.contest];
+    auto& candidates = cells[trial.cell];
     const auto [place, is_new] = places.try_emplace({without_seed, occurrences[trial.varied]++}, candidates.size());
     if (is_new) candidates.emplace_back();
     candidates[place->second].push_back(trial.index);
   }
-  return contests;
+  return cells;
 }
 
 /// How much of its epochs a trial trains in each round, as divisors ending with 1. There are as many rounds as leave
@@ -36,7 +36,7 @@ std::vector<std::int64_t> round_divisors(std::int64_t candidates, int epochs, in
   return divisors;
 }
 
-/// One round of a contest, in which every trial trains for the same share of its epochs.
+/// One round of a cell, in which every trial trains for the same share of its epochs.
 class Round {
  public:
   Round(const SweepPlan& plan, const std::vector<TrialRecord>& records, std::int64_t divisor)
@@ -90,13 +90,13 @@ void judge(std::vector<Candidate> candidates, const SweepPlan& plan, const std::
     for (; candidates.size() > places; candidates.pop_back()) {
       for (const auto trial : candidates.back()) {
         auto& beaten = standings.trials[trial];
-        if (beaten.state() == TrialStatus::pending) beaten.status = name_of(TrialStatus::halved);
+        if (beaten.status == TrialStatus::pending) beaten.status = TrialStatus::halved;
       }
     }
   }
   if (candidates.empty()) return;
   for (const auto trial : candidates.front()) {
-    standings.trials[trial].is_winner = standings.trials[trial].state() == TrialStatus::finished;
+    standings.trials[trial].is_winner = standings.trials[trial].status == TrialStatus::finished;
   }
   standings.winners.push_back({candidates.front(), entered});
 }
@@ -109,14 +109,14 @@ Standings work_out_standings(const SweepPlan& plan, const std::vector<TrialRecor
     const auto& record = records[trial.index];
     const auto status =
         record.failure.value_or(record.epochs_done() >= trial.epochs ? TrialStatus::finished : TrialStatus::pending);
-    TrialSummary summary{trial.index, name_of(status), trial.contest, trial.varied, std::max(record.epochs_done(), 0)};
+    TrialSummary summary{trial.index, status, trial.cell, trial.varied, std::max(record.epochs_done(), 0)};
     if (!record.failure && !record.localization.empty()) {
       summary.localization = record.localization.back();
       summary.loss = record.loss;
     }
     standings.trials.push_back(std::move(summary));
   }
-  for (const auto& [contest, candidates] : candidates_by_contest(plan)) {
+  for (const auto& [cell, candidates] : candidates_by_cell(plan)) {
     judge(candidates, plan, records, halving_factor, standings);
   }
   std::ranges::sort(standings.tasks, {}, &SweepProgress::Goal::trial);

@@ -14,10 +14,10 @@ struct Standings {
     std::int64_t candidates;           ///< How many settings it was chosen from.
   };
 
-  /// The training to do next: all that is left, or with halving, what each contest's first unfinished round lacks.
+  /// The training to do next: all that is left, or with halving, what each cell's first unfinished round lacks.
   std::vector<Task> tasks;
   std::vector<TrialSummary> trials;
-  /// One for each contest that has no task left and a trial that finished.
+  /// One for each cell that has no task left and a trial that finished.
   std::vector<Winner> winners;
 };
 

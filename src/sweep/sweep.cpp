@@ -6,15 +6,14 @@
 #include <csignal>
 #include <set>
 
+#include "rank_group.hpp"
 #include "standings.hpp"
-#include "team.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/dist/work_queue.hpp"
 #include "wsol/fetch/hub.hpp"
 #include "wsol/train/run.hpp"
-#include "wsol/train/run_folder.hpp"
 #include "wsol/train/training_data.hpp"
 
 namespace wsol {
@@ -28,70 +27,21 @@ class Sweep {
         plan_(plan),
         world_(world),
         ranks_(world.split(world.rank() / options.ranks_per_trial)),
-        team_(plan, choose_device(plan.config_of(plan.trials().front(), "unused").run.device, world), ranks_),
+        group_(plan, choose_device(plan.config_of(plan.trials().front(), "unused").run.device, world), ranks_),
         records_(read_trial_records(plan, world)) {}
 
   /// Refuses if any trial was made from other inputs than today's, since its score could not compete.
   Standings standings() {
     for (const auto& trial : plan_.trials()) {
       if (records_[trial.index].is_empty()) continue;
-      const auto changes = changed_inputs(records_[trial.index].inputs, todays_inputs(trial));
+      const auto changes = differences(records_[trial.index].inputs, todays_inputs(trial));
       if (changes.empty()) continue;
       throw InputError(
-          "cannot continue the sweep {}: {} have changed since trial {} of {} ran. Restore them, or choose another "
+          "cannot continue the sweep {}: {} since trial {} of {} ran. Restore that, or choose another "
           "--experiment_name",
-          plan_.folder(), fmt::join(changes, " and "), trial.index, trial.contest);
+          plan_.files().folder, describe(changes), trial.index, trial.cell);
     }
     return work_out_standings(plan_, records_, options_.halving_factor);
-  }
-
-  /// Returns false if a signal stopped it.
-  bool run_trials(const std::vector<Standings::Task>& tasks) {
-    prepare(tasks);
-    catch_stop_signals({SIGTERM});  // Also on ranks that get no trial, whose death would end the others.
-    log::info("Running {} of {} trials in {}, {} at a time", tasks.size(), plan_.trials().size(), plan_.folder(),
-              world_.size() / ranks_.size());
-    std::vector<std::int64_t> advanced;
-    const bool is_done = for_each(std::ssize(tasks), [&](std::int64_t index) {
-      const auto& trial = plan_.trials()[tasks[index].trial];
-      team_.advance(trial, tasks[index].last_epoch, inputs_.at(trial.first_with_its_inputs), records_[trial.index]);
-      if (ranks_.is_root()) advanced.push_back(trial.index);
-    });
-    share_trial_records(records_, advanced, world_);
-    return is_done;
-  }
-
-  /// Records, for `wsol_dist status`, the round that the whole sweep is in.
-  void announce(const std::vector<Standings::Task>& tasks) const {
-    const auto ends_trial = [&](const auto& task) { return task.last_epoch == plan_.trials()[task.trial].epochs; };
-    world_.on_root([&] {
-      write_sweep_progress(plan_.folder(), {std::ssize(plan_.trials()), tasks, std::ranges::all_of(tasks, ends_trial)});
-    });
-  }
-
-  /// The folders of the runs that were tested, or nothing if a signal stopped it.
-  std::optional<std::vector<fs::path>> test_winners(const Standings& standings) {
-    if (standings.winners.empty()) throw Error("no trial finished; see {}", plan_.folder() / "trials.csv");
-    const auto runs = plan_winner_runs(plan_, standings, options_.repeats);
-    catch_stop_signals({SIGTERM});
-    std::map<std::size_t, Result> own_results;
-    const bool is_done = for_each(std::ssize(runs), [&](std::int64_t run) {
-      auto result = team_.test(runs[run]);
-      if (result && ranks_.is_root()) own_results[run] = *std::move(result);
-    });
-    if (!is_done) return std::nullopt;
-    return publish_winners(plan_, options_, standings, runs, std::move(own_results), world_);
-  }
-
- private:
-  /// Opens the trial's data, and so packs it, unless an earlier trial has the same.
-  const RunInputs& todays_inputs(const Trial& trial) {
-    const auto [entry, is_new] = inputs_.try_emplace(trial.first_with_its_inputs);
-    if (is_new) {
-      const auto config = plan_.config_of(trial, "unused");
-      entry->second = inputs_of(config, open_training_data(config, world_), world_);
-    }
-    return entry->second;
   }
 
   /// Packs and downloads once with all ranks, what the groups would otherwise each start on.
@@ -102,8 +52,77 @@ class Sweep {
       if (!prepared.insert(trial.first_with_its_inputs).second) continue;
       todays_inputs(trial);
       const auto config = plan_.config_of(trial, "unused");
-      if (config.pretrained) world_.on_root([&] { find_weights(config.pretrained_path); });
+      if (config.pretrained) world_.on_root([&] { find_weight_files(config.pretrained_path); });
     }
+  }
+
+  /// Refuses now what would stop the winners' tests, or makes those of `earlier` winners out of date.
+  void check_test_splits(const std::vector<fs::path>& earlier) const {
+    for (const auto& trial : plan_.trials()) {
+      if (trial.first_with_its_inputs != trial.index) continue;
+      auto config = plan_.config_of(trial, "unused");
+      config.proxy_training_set = false;
+      const auto data = open_training_data(config, world_);
+      const auto test = open_test_split(config, data, provenance_of(config, data, world_), world_);
+      world_.on_root([&] {
+        for (const auto& winner : earlier) {
+          const auto path = RunLayout{plan_.files().folder / winner}.result;
+          const auto index = std::strtoull(winner.filename().c_str(), nullptr, 10);
+          if (index >= plan_.trials().size() || plan_.trials()[index].first_with_its_inputs != trial.index) continue;
+          if (fs::exists(path)) check_tested_on(read_result(path), path, test);
+        }
+      });
+    }
+  }
+
+  /// Returns false if a signal stopped it.
+  bool run_trials(const std::vector<Standings::Task>& tasks) {
+    prepare(tasks);
+    catch_stop_signals({SIGTERM});  // Also on ranks that get no trial, whose death would end the others.
+    log::info("Running {} of {} trials in {}, {} at a time", tasks.size(), plan_.trials().size(), plan_.files().folder,
+              world_.size() / ranks_.size());
+    std::vector<std::int64_t> advanced;
+    const bool is_done = for_each(std::ssize(tasks), [&](std::int64_t index) {
+      const auto& trial = plan_.trials()[tasks[index].trial];
+      group_.advance(trial, tasks[index].last_epoch, inputs_.at(trial.first_with_its_inputs), records_[trial.index]);
+      if (ranks_.is_root()) advanced.push_back(trial.index);
+    });
+    share_trial_records(records_, advanced, world_);
+    return is_done;
+  }
+
+  /// Records, for `wsol_dist status`, the round that the whole sweep is in.
+  void announce(const std::vector<Standings::Task>& tasks) const {
+    const auto ends_trial = [&](const auto& task) { return task.last_epoch == plan_.trials()[task.trial].epochs; };
+    world_.on_root([&] {
+      write_sweep_progress(plan_.files().folder,
+                           {std::ssize(plan_.trials()), tasks, std::ranges::all_of(tasks, ends_trial)});
+    });
+  }
+
+  /// The folders of the runs that were tested, or nothing if a signal stopped it.
+  std::optional<std::vector<fs::path>> test_winners(const Standings& standings, const std::vector<WinnerRun>& runs) {
+    if (standings.winners.empty()) throw Error("no trial finished; see {}", plan_.files().table);
+    catch_stop_signals({SIGTERM});
+    std::map<std::size_t, Result> own_results;
+    const bool is_done = for_each(std::ssize(runs), [&](std::int64_t run) {
+      auto result = group_.test(runs[run], runs.size() == 1);
+      if (result && ranks_.is_root()) own_results[run] = *std::move(result);
+    });
+    if (!is_done) return std::nullopt;
+    return publish_winners(plan_, options_, standings, runs, std::move(own_results), world_);
+  }
+
+ private:
+  /// Opens the trial's data, and so packs it, unless an earlier trial has the same.
+  const Provenance& todays_inputs(const Trial& trial) {
+    const auto [entry, is_new] = inputs_.try_emplace(trial.first_with_its_inputs);
+    if (is_new) {
+      const auto config = plan_.config_of(trial, "unused");
+      entry->second = provenance_of(config, open_training_data(config, world_), world_);
+      entry->second.flags.clear();
+    }
+    return entry->second;
   }
 
   bool for_each(std::int64_t count, const std::function<void(std::int64_t)>& work) {
@@ -123,9 +142,9 @@ class Sweep {
   const SweepPlan& plan_;
   Communicator world_;
   Communicator ranks_;
-  Team team_;
+  RankGroup group_;
   std::vector<TrialRecord> records_;
-  std::map<std::int64_t, RunInputs> inputs_;  ///< By Trial::first_with_its_inputs.
+  std::map<std::int64_t, Provenance> inputs_;  ///< By Trial::first_with_its_inputs.
 };
 
 void check(const SweepOptions& options, const Communicator& world) {
@@ -139,7 +158,18 @@ void check(const SweepOptions& options, const Communicator& world) {
   }
 }
 
-bool run_whole(Sweep& sweep, const SweepOptions& options, const SweepPlan& plan, const Communicator& world) {
+/// The winners that the sweep last tested, as in SweepSummary.
+std::vector<fs::path> tested_winners(const SweepLayout& files) {
+  try {
+    return read_sweep_summary(files.folder).value_or(SweepSummary()).winners;
+  } catch (const InputError&) {
+    return {};  // The summary is about to be written again.
+  }
+}
+
+bool run_whole(Sweep& sweep, const SweepOptions& options, const SweepPlan& plan, const std::vector<fs::path>& earlier,
+               const Communicator& world) {
+  const auto& files = plan.files();
   bool goes_on = true;
   auto standings = sweep.standings();
   for (; goes_on && !standings.tasks.empty(); standings = sweep.standings()) {
@@ -147,47 +177,76 @@ bool run_whole(Sweep& sweep, const SweepOptions& options, const SweepPlan& plan,
     goes_on = sweep.run_trials(standings.tasks);
   }
 
-  SweepSummary summary{standings.trials, {}, options.halving_factor};
+  const auto runs = plan_winner_runs(plan, standings, options.repeats, world);
+  SweepSummary summary{standings.trials, earlier, options.halving_factor};
   // The sweep's own result is the present winner's or absent, never that of one which more trials have beaten.
   world.on_root([&] {
-    remove_result(plan.folder() / run_files::result);
-    write_sweep_summary(plan.folder(), summary);
+    std::erase_if(summary.winners, [&](const fs::path& winner) {
+      return std::ranges::none_of(runs,
+                                  [&](const WinnerRun& run) { return run.files.folder == files.folder / winner; });
+    });
+    if (summary.winners.empty() || standings.winners.size() > 1) remove_result(files.result);
+    write_sweep_summary(files.folder, summary);
   });
-  const auto winners = goes_on ? sweep.test_winners(standings) : std::nullopt;
+  const auto winners = goes_on ? sweep.test_winners(standings, runs) : std::nullopt;
   if (!winners) return false;
   summary.winners = *winners;
   world.on_root([&] {
-    write_sweep_summary(plan.folder(), summary);
-    remove_sweep_progress(plan.folder());
+    write_sweep_summary(files.folder, summary);
+    fs::remove(files.progress);
   });
   log::info("{} of {} trials did not converge. All are in {}",
             std::ranges::count_if(summary.trials, &TrialSummary::failed_to_converge), summary.trials.size(),
-            plan.folder() / "trials.csv");
+            plan.files().table);
   return true;
 }
 
-bool run_array_share(Sweep& sweep, const SweepOptions& options) {
-  auto tasks = sweep.standings().tasks;
-  if (!tasks.empty()) sweep.announce(tasks);
+/// All of `tasks`, unless this is one of a job array.
+std::vector<Standings::Task> own_share(std::vector<Standings::Task> tasks, const SweepOptions& options) {
+  if (options.array_size == 0) return tasks;
   std::erase_if(tasks, [&](const auto& task) { return task.trial % options.array_size != options.array_index; });
-  return sweep.run_trials(tasks);
+  return tasks;
+}
+
+bool run_array_share(Sweep& sweep, const SweepOptions& options) {
+  const auto tasks = sweep.standings().tasks;
+  if (!tasks.empty()) sweep.announce(tasks);
+  return sweep.run_trials(own_share(tasks, options));
 }
 
 }  // namespace
 
 Status sweep(const SweepOptions& options, const Settings& fixed, const Communicator& world) {
   check(options, world);
-  const SweepPlan plan(options, fixed);
+  const SweepPlan plan(options, fixed, world);
   if (options.dry_run) {
     std::vector<std::vector<std::string>> rows{{"Trial", "Dataset, backbone, method", "Varied"}};
     for (const auto& trial : plan.trials())
-      rows.push_back({fmt::to_string(trial.index), trial.contest, as_flags(trial.varied)});
+      rows.push_back({fmt::to_string(trial.index), trial.cell, as_flags(trial.varied)});
     log::info("{}", format_table(rows));
     return Status::success;
   }
-  world.on_root([&] { plan.claim_folder(); });
+  const bool is_whole = options.array_size == 0;
+  Output output;
+  const auto take_folder = [&] {
+    plan.claim_folder();
+    if (is_whole) output.lock(plan.files().folder);  // The tasks of an array lock only their trials.
+  };
+  bool is_new = false;
+  std::vector<fs::path> earlier;
+  world.on_root([&] {
+    is_new = is_unused_folder(plan.files().folder);
+    if (!is_new) take_folder();
+    earlier = tested_winners(plan.files());
+  });
+  // Whatever can refuse the sweep comes before anything is written.
   Sweep state(options, plan, world);
-  if (options.array_size > 0 ? run_array_share(state, options) : run_whole(state, options, plan, world))
+  state.prepare(own_share(state.standings().tasks, options));
+  if (is_whole) state.check_test_splits(earlier);
+  world.on_root([&] {
+    if (is_new) take_folder();
+  });
+  if (is_whole ? run_whole(state, options, plan, earlier, world) : run_array_share(state, options))
     return Status::success;
   log::info("Stopped by a signal; the same command continues the sweep");
   return Status::stopped_early;

@@ -3,24 +3,22 @@
 #include "plan.hpp"
 #include "wsol/sweep/summary.hpp"
 #include "wsol/train/history.hpp"
-#include "wsol/train/run_inputs.hpp"
 
 namespace wsol {
-
-inline constexpr const char* trial_record_file = "trial.ini";
 
 /// What a trial has come to, which its group's root keeps in the trial's folder as trial.ini.
 struct TrialRecord {
   std::optional<TrialStatus> failure;  ///< `diverged` or `out_of_memory`.
   std::vector<double> localization;    ///< On val, by epoch from 0.
   std::optional<double> loss;
-  RunInputs inputs;
+  Provenance inputs;  ///< Without flags, which the sweep's definition covers.
+  std::string error;  ///< The message of the failure.
 
   int epochs_done() const { return static_cast<int>(localization.size()) - 1; }
   bool is_empty() const { return !failure && localization.empty(); }
 };
 
-TrialRecord record_of(const History& history, const RunInputs& inputs);
+TrialRecord record_of(const History& history, const Provenance& inputs);
 
 void write_trial_record(const SweepPlan& plan, const Trial& trial, const TrialRecord& record);
 

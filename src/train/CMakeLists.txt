@@ -1,11 +1,11 @@
 # A run's files, which reports read without LibTorch.
-wsol_add_library(run_files SOURCES checkpoint.cpp event_log.cpp history.cpp run_inputs.cpp run_progress.cpp
-  PUBLIC wsol::dist wsol::safetensors
+wsol_add_library(run_files SOURCES checkpoint.cpp event_log.cpp history.cpp run_progress.cpp
+  PUBLIC wsol::dist wsol::records wsol::safetensors
   PRIVATE wsol::images nlohmann_json::nlohmann_json)
 
 wsol_add_library(train TORCH
   SOURCES batch_plan.cpp choices.cpp config.cpp config_flags.cpp initial_weights.cpp inputs.cpp learner.cpp
-          model_source.cpp optimiser.cpp provenance.cpp resume_checks.cpp run.cpp run_folder.cpp run_monitor.cpp
-          schedule.cpp stored_models.cpp trainer.cpp trainer_safety.cpp training_data.cpp
+          localizer.cpp optimiser.cpp run.cpp run_folder.cpp run_monitor.cpp schedule.cpp stored_models.cpp trainer.cpp
+          trainer_safety.cpp training_data.cpp
   PUBLIC wsol::shards wsol::eval wsol::inference wsol::run_files)
 wsol_embed(wsol-train preset_files ${PROJECT_SOURCE_DIR}/metadata/presets.ini)

@@ -1,17 +1,23 @@
 #include "wsol/train/checkpoint.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "wsol/core/checksum.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/json.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/records/formats.hpp"
+#include "wsol/records/layout.hpp"
+#include "wsol/records/migrations.hpp"
 
 namespace wsol {
 namespace {
 
-constexpr int format_version = 1;
+/// The keys of the images' contents, which are too many for the provenance's JSON.
+constexpr std::array content_keys{std::pair{"trained_on_images", &Provenance::trained_on},
+                                  std::pair{"chosen_on_images", &Provenance::chosen_on}};
 
 const std::string& entry(const Safetensors& file, const std::string& key) {
   const auto found = file.metadata.find(key);
@@ -45,33 +51,37 @@ std::vector<std::string> stored_class_names(const Safetensors& file, std::int64_
   return names;
 }
 
-RunInputs stored_inputs(const Safetensors& file) {
-  if (file.metadata.contains("inputs")) {
-    return run_inputs_from(parse_settings(entry(file, "inputs"), file.origin), file.origin);
+Provenance stored_provenance(const Safetensors& file, const Checkpoint& checkpoint) {
+  if (!file.metadata.contains("provenance")) {
+    const auto& state = checkpoint.state;
+    const auto position = state ? std::optional(Stage{state->epochs_done, state->batches_done}) : std::nullopt;
+    return migrations::of_checkpoint(file.metadata, checkpoint.settings, position, file.origin);
   }
-  constexpr std::size_t digits = 16;
-  const auto lists = entry(file, "data_fingerprint");
-  if (lists.size() != 2 * digits) return {};
-  return run_inputs_from({{"train_lists", lists.substr(0, digits)}, {"val_lists", lists.substr(digits)}}, file.origin);
+  auto provenance = parse_provenance(entry(file, "provenance"), file.origin);
+  for (const auto& [key, used] : content_keys) {
+    if (file.metadata.contains(key)) (provenance.*used).contents = ImageContents::parse(entry(file, key), file.origin);
+  }
+  return provenance;
 }
 
 }  // namespace
 
 void write_checkpoint(const fs::path& path, const Checkpoint& checkpoint) {
   auto file = checkpoint.file;
-  file.metadata = {{"format_version", fmt::to_string(format_version)},
+  file.metadata = {{"format_version", fmt::to_string(formats::checkpoint.version)},
+                   {"provenance", format_provenance(checkpoint.provenance)},
                    {"settings", format_settings(checkpoint.settings)},
                    {"class_count", fmt::to_string(checkpoint.class_count)}};
   if (!checkpoint.class_names.empty()) file.metadata["class_names"] = json_text(checkpoint.class_names);
   if (const auto& state = checkpoint.state) {
-    const auto lists =
-        fmt::format("{:016x}{:016x}", state->inputs.train_lists.value_or(0), state->inputs.val_lists.value_or(0));
     file.metadata.insert({{"epochs_done", fmt::to_string(state->epochs_done)},
                           {"batches_done", fmt::to_string(state->batches_done)},
                           {"loss_sum", fmt::to_string(state->loss_sum)},
-                          {"data_fingerprint", lists},
-                          {"inputs", format_settings(to_settings(state->inputs))},
                           {"history", format_history(state->history)}});
+  }
+  for (const auto& [key, used] : content_keys) {
+    const auto& contents = (checkpoint.provenance.*used).contents;
+    if (contents.is_known()) file.metadata[key] = contents.text();
   }
   write_safetensors(path, file);
 }
@@ -83,20 +93,42 @@ Safetensors read_safetensors(const fs::path& path, const Communicator& group) {
 }
 
 Checkpoint as_checkpoint(Safetensors file) {
-  if (number(file, "format_version") > format_version) {
-    throw InputError("{} has checkpoint format {}, and this wsol_dist reads up to {}; upgrade it", file.origin,
-                     entry(file, "format_version"), format_version);
-  }
+  formats::checkpoint.check(number(file, "format_version"), file.origin);
   Checkpoint checkpoint{parse_settings(entry(file, "settings"), file.origin),
                         static_cast<std::int64_t>(number(file, "class_count"))};
   if (file.metadata.contains("history")) {
-    checkpoint.state = {static_cast<int>(number(file, "epochs_done")),
-                        static_cast<std::int64_t>(number(file, "batches_done")),
-                        number(file, "loss_sum", -HUGE_VAL, HUGE_VAL), stored_inputs(file),
-                        parse_history(entry(file, "history"), file.origin)};
+    checkpoint.state = {
+        static_cast<int>(number(file, "epochs_done")), static_cast<std::int64_t>(number(file, "batches_done")),
+        number(file, "loss_sum", -HUGE_VAL, HUGE_VAL), parse_history(entry(file, "history"), file.origin)};
   }
   checkpoint.class_names = stored_class_names(file, checkpoint.class_count);
+  checkpoint.provenance = stored_provenance(file, checkpoint);
   checkpoint.file = std::move(file);
+  return checkpoint;
+}
+
+Checkpoint open_checkpoint(const std::string& flag, const fs::path& file_or_run, const Communicator& group) {
+  auto file = file_or_run;
+  group.on_root([&] {
+    if (std::error_code absent; !fs::is_directory(file, absent)) return;
+    file = RunLayout{file_or_run}.tested_checkpoint();
+    if (file.empty()) {
+      throw InputError("{} {} is not a run folder with a checkpoint; of a sweep, name a folder in winners/", flag,
+                       file_or_run);
+    }
+  });
+  auto checkpoint = as_checkpoint(read_safetensors(file, group));
+  if (auto& stage = checkpoint.provenance.stage;
+      stage && stage->is_best && !checkpoint.file.metadata.contains("provenance")) {
+    // It does not say how far its run has come, but the run's metrics do.
+    group.on_root([&] {
+      const auto metrics = RunLayout{file.parent_path()}.metrics;
+      for (const auto& record : fs::exists(metrics) ? read_history(metrics) : History()) {
+        if (record.split == "val") stage->epochs_done = record.epoch;
+      }
+    });
+    group.broadcast(std::as_writable_bytes(std::span(&stage->epochs_done, 1)));
+  }
   return checkpoint;
 }
 

@@ -105,36 +105,15 @@ TrainConfig resolve_config(const Settings& given) {
     config.pretrained_path = default_weights_repository(config.model.architecture);
   }
   // Absolute, so that config.ini repeats the run from any folder.
-  if (fs::exists(config.pretrained_path)) config.pretrained_path = fs::absolute(config.pretrained_path);
+  if (fs::exists(config.pretrained_path) || config.pretrained_path.ends_with(".safetensors")) {
+    config.pretrained_path = fs::absolute(config.pretrained_path);
+  }
   for (auto* root : {&config.data.data_root, &config.data.metadata_root, &config.data.mask_root,
                      &config.data.shard_root, &config.run.log_root}) {
     if (!root->empty()) *root = fs::absolute(*root);
   }
   check(config);
   return config;
-}
-
-bool is_hyperparameter(const std::string& flag) {
-  static const auto placement = [] {
-    TrainConfig unused;
-    Flags flags;
-    unused.data.add_flags(flags);
-    unused.run.add_flags(flags);
-    return flags.values();
-  }();
-  if (flag == "dataset_name" || flag == "mask_foreground" || flag == "mask_ignore") return true;
-  return flag != "save_scoremaps" && !placement.contains(flag);
-}
-
-std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now) {
-  std::vector<std::string> changes;
-  for (const auto& [name, value] : overlay(before, TrainConfig().settings())) {
-    const auto current = now.find(name);
-    if (current != now.end() && current->second != value && is_hyperparameter(name)) {
-      changes.push_back(fmt::format("--{} was '{}' and is now '{}'", name, value, current->second));
-    }
-  }
-  return changes;
 }
 
 }  // namespace wsol

@@ -4,7 +4,7 @@
 namespace wsol {
 
 void RunOptions::add_flags(Flags& flags) {
-  flags.section("Run");
+  flags.section("Run", FlagRole::execution);
   flags.add("log_root", &log_root, "the folder of run folders");
   flags.add("experiment_name", &experiment_name, "this run's folder").default_text("DATASET_ARCHITECTURE_METHOD");
   flags.add("name", &name, "this run's name in tables and figures").default_text("its method's");
@@ -18,9 +18,11 @@ void RunOptions::add_flags(Flags& flags) {
 }
 
 void TrainConfig::add_flags(Flags& flags) {
-  flags.section("Data");
+  flags.section("Data", FlagRole::data);
   data.add_flags(flags);
-  flags.add("resize_size", &resize_size, "training images are resized to this before the random crop").range(64, 2048);
+  flags.add("resize_size", &resize_size, "training images are resized to this before the random crop")
+      .role(FlagRole::experiment)
+      .range(64, 2048);
   flags.add("proxy_training_set", &proxy_training_set, "train on the proxy set, a tenth of each class");
   flags.add("num_val_sample_per_class", &num_val_sample_per_class, "val images of each class; 0 takes all").range(0);
   model.add_flags(flags);
@@ -30,8 +32,10 @@ void TrainConfig::add_flags(Flags& flags) {
   flags.add("pretrained", &pretrained, "start from ImageNet weights")
       .default_text("TRUE, except for tiny and tiny_vit");
   flags.add("pretrained_path", &pretrained_path, "those weights: a safetensors file or a Hugging Face repository")
+      .known_by_content()
       .default_text("the backbone's own");
-  flags.add("init_from", &init_from, "start from this checkpoint or run folder instead, head included");
+  flags.add("init_from", &init_from, "start from this checkpoint or run folder instead, head included")
+      .known_by_content();
   flags.add("seed", &seed, "with the batch size, this defines the experiment").range(0);
   flags.add("epochs", &epochs, "passes over the training set").range(0).default_text("preset, or 10");
   flags.add("batch_size", &batch_size, "the whole batch, over all ranks").range(1);
@@ -75,9 +79,11 @@ void TrainConfig::add_flags(Flags& flags) {
   flags.add("precision", &precision, "of training; auto is bf16 where the hardware has it, and otherwise fp32")
       .choices({"auto", "fp32", "tf32", "bf16"});
   flags.add("sync_bn", &sync_bn, "FALSE gives each rank its own batch statistics, so the rank count then matters");
-  flags.add("eval_checkpoint_type", &eval_checkpoint_type, "the checkpoint to test").choices({"last", "best"});
+  flags.add("eval_checkpoint_type", &eval_checkpoint_type, "the checkpoint to test")
+      .role(FlagRole::scoring)
+      .choices({"last", "best"});
 
-  flags.section("Scoring");
+  flags.section("Scoring", FlagRole::scoring);
   eval.add_flags(flags);
   run.add_flags(flags);
 }
@@ -86,10 +92,17 @@ Settings TrainConfig::settings() const {
   auto copy = *this;
   Flags flags;
   copy.add_flags(flags);
-  auto values = flags.values();
+  auto values = flags.values_in_use();
   values.erase("resume");
   values.erase("override_cache");
   return values;
+}
+
+RecordedFlags TrainConfig::record() const {
+  auto copy = *this;
+  Flags flags;
+  copy.add_flags(flags);
+  return flags.record();
 }
 
 }  // namespace wsol

@@ -5,26 +5,16 @@
 
 #include <algorithm>
 
+#include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/methods/method.hpp"
 #include "wsol/methods/registry.hpp"
-#include "wsol/train/model_source.hpp"
-#include "wsol/train/run_folder.hpp"
+#include "wsol/models/published.hpp"
+#include "wsol/records/layout.hpp"
+#include "wsol/train/localizer.hpp"
 
 namespace wsol {
 namespace {
-
-Checkpoint read_starting_checkpoint(const fs::path& init_from, const Communicator& group) {
-  fs::path file;
-  group.on_root([&] {
-    file = checkpoint_of(init_from);
-    if (fs::is_directory(file)) {
-      throw InputError("--init_from {} is not a run folder with a checkpoint; of a sweep, name a folder in winners/",
-                       file);
-    }
-  });
-  return as_checkpoint(read_safetensors(file, group));
-}
 
 /// Why the checkpoint's head does not suit the split, if it does not.
 std::optional<std::string> misfit_of_head(const Checkpoint& checkpoint, const Split& train) {
@@ -51,20 +41,11 @@ const Weight* counterpart(const Weight& target, const Weights& source, bool keep
   return found == source.end() ? nullptr : &*found;
 }
 
-void load_starting_checkpoint(const Model& model, const TrainConfig& config, const Split& train,
-                              const Communicator& group) {
-  const auto checkpoint = read_starting_checkpoint(config.init_from, group);
+void load_starting_checkpoint(const Model& model, const Checkpoint& checkpoint, const Split& train) {
   const auto& origin = checkpoint.file.origin;
-  if (std::error_code absent;
-      group.any(group.is_root() && fs::equivalent(fs::path(origin).parent_path(), config.run.folder(), absent))) {
-    throw InputError(
-        "--init_from {} is this run's own, which it would replace; choose another --experiment_name, or "
-        "extend the run with --resume and a larger --epochs",
-        origin);
-  }
   const auto network = model_config_of(checkpoint);
-  if (network.architecture != config.model.architecture) {
-    throw InputError("--architecture is {}, but {} holds {}", config.model.architecture, origin, network.architecture);
+  if (network.architecture != model.config.architecture) {
+    throw InputError("--architecture is {}, but {} holds {}", model.config.architecture, origin, network.architecture);
   }
   const Model source(network, {static_cast<int>(checkpoint.class_count), false}, 0, at::kFloat);
   load_weights(source.weights, checkpoint.file, "", {momentum_prefix});
@@ -85,36 +66,68 @@ void load_starting_checkpoint(const Model& model, const TrainConfig& config, con
     log::warn("keeping only the trunk of {}, with a new head for other classes: {}", origin, *misfit);
   } else {
     log::warn("keeping the trunk of {}, which is of {}; {} also has these, which are new: {}", origin,
-              network.wsol_method, config.model.wsol_method, fmt::join(new_tensors, ", "));
+              network.wsol_method, model.config.wsol_method, fmt::join(new_tensors, ", "));
   }
+}
+
+void inherit(const Checkpoint& start, Provenance& provenance) {
+  provenance.trained_on.contents.add(start.provenance.trained_on.contents);
+  provenance.chosen_on.contents.add(start.provenance.chosen_on.contents);
+}
+
+/// The settings of the run that these flags resume, found by its --init_from. Empty if there is none.
+Settings settings_of_run_from(const Settings& given) {
+  RunOptions options;
+  Flags flags;
+  options.add_flags(flags);
+  flags.apply_known(given);
+  std::vector folders{options.folder()};
+  if (std::error_code absent; options.experiment_name.empty()) {
+    folders.assign(fs::directory_iterator(options.log_root, absent), {});
+  }
+  const auto source = resolve_path(given.at("init_from"));
+  for (const auto& folder : folders) {
+    if (!RunLayout{folder}.is_run()) continue;
+    auto settings = read_settings(RunLayout{folder}.config);
+    const bool is_named_so = !options.experiment_name.empty() ||
+                             folder.filename() == fmt::format("{}_{}_{}", settings["dataset_name"],
+                                                              settings["architecture"], settings["wsol_method"]);
+    if (is_named_so && !settings["init_from"].empty() && resolve_path(settings["init_from"]) == source) return settings;
+  }
+  return {};
 }
 
 }  // namespace
 
 Settings with_network_of_init_from(const Settings& given, const Communicator& group) {
-  const auto source = given.find("init_from");
-  // A run that is resumed no longer needs its source.
-  if (std::error_code absent;
-      source == given.end() || !group.any(group.is_root() && fs::exists(source->second, absent)))
-    return given;
-  auto network = read_starting_checkpoint(source->second, group).settings;
-  std::erase_if(network, [](const auto& flag) {
-    return flag.first != "architecture" && flag.first != "wsol_method" && flag.first != "large_feature_map";
+  if (!given.contains("init_from") || given.at("init_from").empty()) return given;
+  Settings network;
+  group.on_root([&] {
+    const fs::path source = given.at("init_from");
+    network = fs::exists(source) ? open_checkpoint("--init_from", source, {}).settings : settings_of_run_from(given);
+    std::erase_if(network, [](const auto& flag) {
+      return flag.first != "architecture" && flag.first != "wsol_method" && flag.first != "large_feature_map";
+    });
   });
-  return overlay(given, network);
+  return overlay(given, parse_settings(group.broadcast(format_settings(network)), "--init_from"));
 }
 
-void load_initial_weights(const Model& model, const TrainConfig& config, const Split& train,
+void load_initial_weights(const Model& model, const TrainConfig& config, const Split& train, Provenance& provenance,
                           const Communicator& group) {
   if (!config.init_from.empty()) {
-    load_starting_checkpoint(model, config, train, group);
+    const auto checkpoint = open_checkpoint("--init_from", config.init_from, group);
+    load_starting_checkpoint(model, checkpoint, train);
+    inherit(checkpoint, provenance);
   } else if (config.pretrained) {
-    const auto weights = read_pretrained(config.pretrained_path, group);
-    load_pretrained(model.weights, weights);
+    auto weights = read_published_weights(config.pretrained_path, group);
+    provenance.starting_weights.content = weights_fingerprint(weights);
     if (weights.metadata.contains("class_count")) {
       log::warn("--pretrained_path takes only the pretrained layers of {}; --init_from keeps a checkpoint's head too",
                 weights.origin);
+      inherit(as_checkpoint(weights), provenance);
+      std::erase_if(weights.tensors, [](const auto& tensor) { return tensor.first.starts_with(momentum_prefix); });
     }
+    load_pretrained(model.weights, weights);
   }
 }
 

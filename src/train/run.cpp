@@ -2,62 +2,70 @@
 
 #include <csignal>
 
-#include "resume_checks.hpp"
 #include "trainer.hpp"
 #include "wsol/dist/stop_signal.hpp"
+#include "wsol/eval/seen_images.hpp"
 #include "wsol/train/choices.hpp"
-#include "wsol/train/model_source.hpp"
-#include "wsol/train/provenance.hpp"
+#include "wsol/train/localizer.hpp"
 
 namespace wsol {
 namespace {
 
-/// The checkpoint that --eval_checkpoint_type names, as it is on disk.
-Checkpoint checkpoint_to_test(const TrainConfig& config, const RunState& state, const RunFolder& folder,
+void check_resumable(const Checkpoint& resumed, const Provenance& today, const RunLayout& run) {
+  if (!resumed.state || !resumed.provenance.stage)
+    throw InputError("{} holds no training state to resume", resumed.file.origin);
+  if (const auto changes = differences_but_for_length(resumed.provenance, today); !changes.empty()) {
+    throw InputError("cannot resume {}: {} since it began. Restore that, or choose another --experiment_name",
+                     run.folder, describe(changes));
+  }
+}
+
+/// The checkpoint that --eval_checkpoint_type names, as it is on disk, where a user may have replaced it.
+Checkpoint checkpoint_to_test(const TrainConfig& config, const Provenance& run, const RunLayout& files,
                               const Communicator& group) {
-  const bool is_best = config.eval_checkpoint_type == "best";
-  auto checkpoint = as_checkpoint(
-      read_safetensors(folder / (is_best ? run_files::best_checkpoint : run_files::last_checkpoint), group));
-  check_is_of_run(checkpoint, config, state);
+  const auto& path = config.eval_checkpoint_type == "best" ? files.best_checkpoint : files.last_checkpoint;
+  auto checkpoint = as_checkpoint(read_safetensors(path, group));
+  if (!checkpoint.state || !differences_but_for_length(checkpoint.provenance, run).empty()) {
+    throw InputError("{} is not of this run, so it is not tested as this run's; put the run's own back", path);
+  }
+  checkpoint.provenance = run;
+  checkpoint.provenance.stage = {config.epochs, 0, config.epochs, config.eval_checkpoint_type == "best"};
   return checkpoint;
 }
 
-/// Scores the chosen checkpoint, as it is on disk, on val and then on test, so that test is also scored at val's
-/// thresholds.
-Result test(const TrainConfig& config, const Split& val, const Split& test_split, const RunState& state,
-            const RunFolder& folder, const Device& device, const Communicator& group) {
-  auto checkpoint = checkpoint_to_test(config, state, folder, group);
+/// Scores the chosen checkpoint on val and then on test, so that test is also scored at val's thresholds.
+Result test(const TrainConfig& config, const Split& val, const Split& test_split, const Provenance& run,
+            History history, const RunFolder& folder, const Device& device, const Communicator& group) {
+  const auto& files = folder.files();
+  auto checkpoint = checkpoint_to_test(config, run, files, group);
   checkpoint.class_names = val.class_names();  // The lists are those that it was trained on, whatever their names now.
-  const auto source = checkpoint_source(checkpoint, {device, config.data.worker_threads()});
-  log::info("Testing the {} checkpoint, of epoch {}", config.eval_checkpoint_type, checkpoint.state->epochs_done);
+  const int epoch = checkpoint.state->epochs_done;
+  ModelMaps maps({checkpoint, {device, config.extraction}}, config.data.worker_threads());
+  log::info("Testing the {} checkpoint, of epoch {}", config.eval_checkpoint_type, epoch);
 
   auto options = config.eval;
   options.save_scoremaps.clear();
-  auto on_val = evaluate(val, *source, options, group);
+  options.finds_largest_contour_threshold = true;
+  auto on_val = evaluate(val, maps, options, group);
+  options = config.eval;
   options.thresholds_from = on_val;
-  options.save_scoremaps = config.eval.save_scoremaps;
-  options.default_scoremap_path = folder / run_files::scoremaps;
+  options.default_scoremap_path = files.scoremaps;
   // Maps there are of an earlier test of this run, which may have had other images.
-  if (options.scoremap_path() == options.default_scoremap_path)
-    group.on_root([&] { fs::remove_all(options.default_scoremap_path); });
-  auto result = evaluate(test_split, *source, options, group);
-  result.settings = overlay(config.settings(), describe_training_inputs(config.settings(), state.inputs));
-  if (!config.sync_bn) result.settings["training.ranks"] = fmt::to_string(group.size());
-  on_val.settings = result.settings;
+  if (options.scoremap_path() == files.scoremaps) group.on_root([&] { fs::remove_all(files.scoremaps); });
+  auto result = evaluate(test_split, maps, options, group);
+  on_val.settings = result.settings = config.settings();
 
-  if (const int best = best_validation(state.history).epoch;
-      config.eval_checkpoint_type == "best" && best != checkpoint.state->epochs_done) {
+  if (const int best = best_validation(history).epoch; config.eval_checkpoint_type == "best" && best != epoch) {
     result.notes.push_back(fmt::format(
-        "The best checkpoint is of epoch {} before an interruption; as repeated, the run was best in epoch {}",
-        checkpoint.state->epochs_done, best));
+        "The best checkpoint is of epoch {} before an interruption; as repeated, the run was best in epoch {}", epoch,
+        best));
   }
 
-  auto history = state.history;
-  history.push_back({checkpoint.state->epochs_done, "test", std::nullopt, result.classification, result.localization});
+  history.push_back({epoch, "test", std::nullopt, result.classification, result.localization});
   folder.save_history(history);
   group.on_root([&] {
-    write_result(folder / run_files::val_result, on_val);
-    write_result(folder / run_files::result, result);  // Last: it marks the run as finished.
+    write_result(files.val_result, on_val);
+    write_result(files.result, result);  // Last: it marks the run as finished.
   });
   return result;
 }
@@ -66,18 +74,27 @@ Result test(const TrainConfig& config, const Split& val, const Split& test_split
 void check_map_output(const TrainConfig& config, const Split& test_split) {
   auto options = config.eval;
   options.default_scoremap_path.clear();  // The run's own, which is judged with its folder.
-  if (const auto path = options.scoremap_path(); !path.empty()) check_scoremap_output(path, test_split);
+  if (const auto path = options.scoremap_path(); !path.empty()) check_map_place(path, map_set_of(test_split, {}, {}));
 }
 
-/// A finished run takes a new --name, which would otherwise cost its training.
-void rename_result(Result& result, const TrainConfig& config) {
-  if (config.run.name.empty() || result.settings["name"] == config.run.name) return;
-  result.settings["name"] = config.run.name;
-  write_result(config.run.folder() / run_files::result, result);
+/// The result of a finished run. It takes a new --name, which would otherwise cost its training.
+Result finished_result(const TrainConfig& config, const Provenance& today, const Split& test_split,
+                       const RunLayout& files) {
+  auto result = read_result(files.result);
+  if (result.split != test_split.name() || !differences(result.provenance, today).empty()) {
+    throw InputError("{} is not this run's test result; move it away, and the same command tests the run again",
+                     files.result);
+  }
+  check_tested_on(result, files.result, test_split);
+  if (!config.run.name.empty() && std::exchange(result.settings["name"], config.run.name) != config.run.name) {
+    write_result(files.result, result);
+  }
+  log::info("{} is finished.\n\n{}", files.folder, format_result(result));
+  return result;
 }
 
 struct Outcome {
-  RunState state;
+  History history;
   Result result;
 };
 
@@ -87,41 +104,39 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
   const auto patient = ranks.with_timeout(0);  // Packing can take hours.
   RunFolder folder(config.run, group);
   try {
+    folder.refuse_own("--init_from", config.init_from);
+    if (config.pretrained) folder.refuse_own("--pretrained_path", config.pretrained_path);
     auto resumed = folder.checkpoint_to_resume();
     settle_choices(config, device, group.size(), resumed ? resumed->settings : Settings());
-    if (resumed) check_settings_to_resume(*resumed, config);
+    if (resumed) check_resumable(*resumed, {config.record()}, folder.files());  // Before any data is packed.
     const auto data = open_training_data(config, patient);
-    const auto inputs = inputs_of(config, data, patient);
-    if (resumed) check_inputs_to_resume(*resumed, config, inputs);
+    auto provenance = provenance_of(config, data, patient);
+    if (resumed) check_resumable(*resumed, provenance, folder.files());
     // Opened now, so that a fault in it costs no training.
-    std::optional<Split> test_split;
-    if (with_test) test_split = open_split(config.data, {"test", config.extraction.side(config.model)}, patient);
+    const auto test_split =
+        with_test ? std::optional(open_test_split(config, data, provenance, patient)) : std::nullopt;
 
     Outcome outcome;
-    if (resumed && resumed->state->epochs_done == config.epochs && folder.has(run_files::result)) {
-      outcome.state = *resumed->state;
-      if (!with_test) return outcome;
-      group.on_root([&] {
-        outcome.result = read_result(folder / run_files::result);
-        check_result_is_current(outcome.result, config, *test_split);
-        rename_result(outcome.result, config);
-        log::info("{} is finished.\n\n{}", config.run.folder(), format_result(outcome.result));
-      });
-      return outcome;
+    const bool has_result = resumed && folder.has(folder.files().result);
+    if (has_result && resumed->state->epochs_done == config.epochs) {
+      if (with_test)
+        group.on_root([&] { outcome.result = finished_result(config, provenance, *test_split, folder.files()); });
+      return {resumed->state->history, outcome.result};
     }
     if (with_test) group.on_root([&] { check_map_output(config, *test_split); });
     {
-      Trainer trainer(config, data, inputs, resumed, folder, device, group);
-      if (resumed && is_extension(*resumed, config) && folder.has(run_files::result))
-        folder.set_results_aside(*resumed);
+      Trainer trainer(config, data, provenance, resumed, folder, device, group);
+      provenance = trainer.provenance();
+      if (with_test) require_unseen(provenance, *test_split);  // Now with what its starting weights have seen.
+      if (has_result && resumed->provenance.stage->epochs < config.epochs) folder.set_results_aside(*resumed);
       resumed.reset();
       folder.begin(config.settings());
       introduce(config, data.train.size(), data.val.size(), group.size());
       catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM});
-      outcome.state = trainer.train_until(last_epoch);
+      outcome.history = trainer.train_until(last_epoch);
     }
     if (with_test) {
-      outcome.result = test(config, data.val, *test_split, outcome.state, folder, device, group);
+      outcome.result = test(config, data.val, *test_split, provenance, outcome.history, folder, device, group);
       log::info("\n{}", format_result(outcome.result));
     }
     return outcome;
@@ -133,16 +148,21 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
 
 }  // namespace
 
-History train(TrainConfig config, int last_epoch, const Device& device, const Communicator& group) {
-  return train_until(std::move(config), last_epoch, device, group).history;
-}
-
-RunState train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group) {
-  return carry_out(config, last_epoch, false, device, group).state;
+History train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group) {
+  return carry_out(config, last_epoch, false, device, group).history;
 }
 
 Result train_and_test(TrainConfig config, const Device& device, const Communicator& group) {
   return carry_out(config, config.epochs, true, device, group).result;
+}
+
+void check_tested_on(const Result& result, const fs::path& path, const Split& test) {
+  if (const auto changes = differences(result.scored_on(), images_used(test), "test"); !changes.empty()) {
+    throw InputError(
+        "{} since {} was scored. Move that file away to have the same command test again, or score the checkpoint "
+        "with wsol_dist evaluate",
+        describe(changes), path);
+  }
 }
 
 }  // namespace wsol

@@ -7,12 +7,30 @@
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/train/initial_weights.hpp"
 #include "wsol/train/inputs.hpp"
-#include "wsol/train/model_source.hpp"
+#include "wsol/train/localizer.hpp"
 #include "wsol/train/run.hpp"
 
 namespace wsol {
+namespace {
 
-Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const RunInputs& inputs,
+/// Gives today's provenance of a resumed run what only its earlier jobs knew.
+void carry_over(const Provenance& earlier, const TrainConfig& config, Provenance& today) {
+  today.trained_on.contents.add(earlier.trained_on.contents);
+  today.chosen_on.contents.add(earlier.chosen_on.contents);
+  if (earlier.starting_weights.content) today.starting_weights.content = earlier.starting_weights.content;
+  today.course = earlier.course;
+  if (earlier.stage->epochs < config.epochs && config.optimiser.lr_schedule == "cosine") {
+    auto& lengths = today.course["extended_from"];
+    lengths += fmt::format("{}{}", lengths.empty() ? "" : " and ", earlier.stage->epochs);
+    log::warn(
+        "a cosine schedule depends on --epochs, so this is another experiment than a run that was this long from the "
+        "start");
+  }
+}
+
+}  // namespace
+
+Trainer::Trainer(const TrainConfig& config, const TrainingData& data, Provenance today,
                  const std::optional<Checkpoint>& resumed, const RunFolder& folder, const Device& device,
                  const Communicator& group)
     : config_(config),
@@ -21,19 +39,24 @@ Trainer::Trainer(const TrainConfig& config, const TrainingData& data, const RunI
       device_(device),
       group_(group),
       learner_(
-          std::make_shared<Learner>(config, classes_of(data.train), torch_device(device), TensorGroup(group, device))) {
+          std::make_shared<Learner>(config, classes_of(data.train), torch_device(device), TensorGroup(group, device))),
+      provenance_(std::move(today)) {
   if (resumed) {
     load_weights(learner_->model.weights, resumed->file, "", {momentum_prefix});
     load_weights(learner_->optimiser.momenta(), resumed->file, momentum_prefix);
     state_ = *resumed->state;
+    carry_over(resumed->provenance, config, provenance_);
     log::info("Resuming after epoch {} and {} more steps", state_.epochs_done, state_.batches_done);
   } else {
-    load_initial_weights(learner_->model, config, data.train, group);
+    load_initial_weights(learner_->model, config, data.train, provenance_, group);
   }
-  state_.inputs = overlay(state_.inputs, inputs);
+  if (config.sync_bn) return;
+  auto& ranks = provenance_.course["ranks"];
+  const auto now = fmt::to_string(group.size());
+  if (ranks != now && !ranks.ends_with(" " + now)) ranks += (ranks.empty() ? "" : " then ") + now;
 }
 
-RunState Trainer::train_until(int last_epoch) {
+History Trainer::train_until(int last_epoch) {
   monitor_.emplace(config_, state_, plan_of(1).batch_count(), group_.is_root());
   if (state_.history.empty()) {
     finish_epoch(0);
@@ -44,7 +67,8 @@ RunState Trainer::train_until(int last_epoch) {
     train_epoch(epoch);
     finish_epoch(epoch);
   }
-  return state_;
+  if (state_.epochs_done == config_.epochs) folder_.mark_best_as_final(config_, provenance_);
+  return state_.history;
 }
 
 EpochPlan Trainer::plan_of(int epoch) const {
@@ -85,29 +109,37 @@ void Trainer::train_epoch(int epoch) {
   std::array waits{loader.seconds_waited(), group_.seconds_waited() - waited_earlier};
   group_.all_reduce(waits);
   const double percent = 100 / (elapsed.seconds() * group_.size());
-  log::info("Epoch {}/{}  train  loss {:.4f}  lr {:.3g}  {:.1f} images/s  waiting: data {:.0f}%, communication {:.0f}%",
-            epoch, config_.epochs, loss, learner_->schedule.rate(plan.step(plan.batch_count() - 1), epoch),
+  log::info("Epoch {}/{}  train  loss {:.4f}  lr {:.3g}  {:.1f} images/s  waiting: data {:.0f}%, MPI {:.0f}%", epoch,
+            config_.epochs, loss, learner_->schedule.rate(plan.step(plan.batch_count() - 1), epoch),
             static_cast<double>(data_.train.size() - images_earlier) / elapsed.seconds(), waits[0] * percent,
             waits[1] * percent);
 }
 
-void Trainer::finish_epoch(int epoch) {
-  settle_weights();
+Result Trainer::validate(int epoch) {
   auto options = config_.eval;
   options.bootstrap_resamples = 0;
   options.save_scoremaps.clear();
-  const auto model = [&](const Split&) { return std::shared_ptr<const Model>(learner_, &learner_->model); };
-  const auto source = model_source(
-      model, config_.model.crop_size,
-      {.device = device_, .loader_threads = config_.data.worker_threads(), .extraction = config_.extraction});
+  const std::shared_ptr<const Model> model(learner_, &learner_->model);
+  ModelMaps maps({model, {device_, config_.extraction}}, config_.data.worker_threads());
   const Stopwatch validation;
-  const auto result = evaluate(data_.val, *source, options, group_);
-  monitor_->note_validation(result, validation.seconds(), data_.val, *source, config_.extraction.side(config_.model));
+  try {
+    auto result = evaluate(data_.val, maps, options, group_);
+    monitor_->note_validation(result, validation.seconds(), data_.val, maps, maps.side());
+    return result;
+  } catch (const InputError&) {
+    if (!group_.any(maps.was_not_finite())) throw;
+    throw Diverged("training diverged in epoch {}: the maps of val are no longer finite; try a lower --lr", epoch);
+  }
+}
+
+void Trainer::finish_epoch(int epoch) {
+  settle_weights();
+  const auto result = validate(epoch);
   log::info("Epoch {}/{}  val    {} {:.2f}{}", epoch, config_.epochs, result.metric, result.localization,
             result.classification ? fmt::format("  classification {:.2f}", *result.classification) : "");
 
   state_.history.push_back({epoch, "val", std::nullopt, result.classification, result.localization});
-  state_ = {.epochs_done = epoch, .inputs = state_.inputs, .history = state_.history};
+  state_ = {.epochs_done = epoch, .history = state_.history};
   // The last checkpoint goes first, so that a folder which holds any work can be resumed.
   save();
   save_epoch_records();

@@ -13,15 +13,19 @@ namespace wsol {
 class Trainer {
  public:
   /// Starts from `resumed` if there is one, and otherwise from pretrained or seeded weights.
-  Trainer(const TrainConfig& config, const TrainingData& data, const RunInputs& inputs,
+  Trainer(const TrainConfig& config, const TrainingData& data, Provenance today,
           const std::optional<Checkpoint>& resumed, const RunFolder& folder, const Device& device,
           const Communicator& group);
 
-  RunState train_until(int last_epoch);
+  History train_until(int last_epoch);
+  /// Without a stage.
+  const Provenance& provenance() const { return provenance_; }
 
  private:
   EpochPlan plan_of(int epoch) const;
   void train_epoch(int epoch);
+  /// Throws Diverged.
+  Result validate(int epoch);
   void finish_epoch(int epoch);
   /// Brings the recent steps' losses from the device, which waits for it. Throws Diverged.
   void collect_losses();
@@ -32,7 +36,8 @@ class Trainer {
   /// At an epoch's end, writes the metrics, and the best checkpoint if this is it.
   void save_epoch_records() const;
   [[noreturn]] void stop() const;
-  Checkpoint snapshot(bool with_optimiser) const;
+  /// The best has no optimiser.
+  Checkpoint snapshot(bool is_best) const;
 
   const TrainConfig& config_;
   const TrainingData& data_;
@@ -40,6 +45,7 @@ class Trainer {
   Device device_;
   Communicator group_;
   std::shared_ptr<Learner> learner_;
+  Provenance provenance_;
   RunState state_;
   std::vector<at::Tensor> recent_losses_;  ///< Each multiplied by its batch's size.
   Stopwatch since_save_;

@@ -53,12 +53,13 @@ void Trainer::save_or_stop_if_due(std::int64_t steps_done) {
 }
 
 void Trainer::save() {
-  folder_.save_last([&] { return snapshot(true); });
+  folder_.save_last([&] { return snapshot(/*is_best=*/false); });
   since_save_ = {};
 }
 
 void Trainer::save_epoch_records() const {
-  if (best_validation(state_.history).epoch == state_.epochs_done) folder_.save_best([&] { return snapshot(false); });
+  if (best_validation(state_.history).epoch == state_.epochs_done)
+    folder_.save_best([&] { return snapshot(/*is_best=*/true); });
   folder_.save_history(state_.history);
 }
 
@@ -67,11 +68,13 @@ void Trainer::stop() const {
                             state_.epochs_done, state_.batches_done));
 }
 
-Checkpoint Trainer::snapshot(bool with_optimiser) const {
+Checkpoint Trainer::snapshot(bool is_best) const {
   Checkpoint checkpoint{config_.settings(), data_.train.class_count(), state_};
   checkpoint.class_names = data_.train.class_names();
+  checkpoint.provenance = provenance_;
+  checkpoint.provenance.stage = {state_.epochs_done, state_.batches_done, config_.epochs, is_best};
   store_weights(learner_->model.weights, checkpoint.file);
-  if (with_optimiser) store_weights(learner_->optimiser.momenta(), checkpoint.file, momentum_prefix);
+  if (!is_best) store_weights(learner_->optimiser.momenta(), checkpoint.file, momentum_prefix);
   return checkpoint;
 }
 

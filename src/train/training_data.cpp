@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "wsol/core/error.hpp"
 #include "wsol/core/flags.hpp"
+#include "wsol/core/log.hpp"
 #include "wsol/core/random.hpp"
+#include "wsol/eval/seen_images.hpp"
+#include "wsol/lists/benchmark.hpp"
 #include "wsol/methods/registry.hpp"
-#include "wsol/train/run_folder.hpp"
+#include "wsol/models/published.hpp"
+#include "wsol/records/layout.hpp"
 
 namespace wsol {
 namespace {
@@ -40,13 +45,32 @@ TruthMask filled_boxes(const std::vector<Box>& boxes) {
   return mask;
 }
 
-/// Nothing if the root sees no such file. Collective.
-RunInputs::Fingerprint fingerprint_of_file(const fs::path& file, const Communicator& group) {
-  if (std::error_code absent; !group.any(group.is_root() && fs::is_regular_file(file, absent))) return std::nullopt;
-  std::uint64_t sum = 0;
-  group.on_root([&] { sum = weights_fingerprint(read_safetensors(file, {})); });
-  group.broadcast(std::as_writable_bytes(std::span(&sum, 1)));
-  return sum;
+bool draws_val(const TrainConfig& config) {
+  return find_method(config.model.wsol_method).trains_on_truth || config.num_val_sample_per_class > 0;
+}
+
+/// Without the content unless the root sees the file, since a repository's would need the network. Collective.
+StartingWeights starting_weights_of(const TrainConfig& config, const Communicator& group) {
+  if (!config.pretrained && config.init_from.empty()) return {StartingWeights::seeded};
+  const auto name = config.pretrained ? config.pretrained_path : config.init_from.string();
+  if (std::error_code absent; !group.any(group.is_root() && fs::exists(name, absent))) return {name};
+  std::uint64_t content = 0;
+  group.on_root([&] {
+    content = weights_fingerprint(config.pretrained ? read_published_weights(name, {})
+                                                    : open_checkpoint("--init_from", name, {}).file);
+  });
+  group.broadcast(std::as_writable_bytes(std::span(&content, 1)));
+  return {name, content};
+}
+
+/// Whether the run that the checkpoint lies in was tested on these very lists. Collective.
+bool is_as_tested(const Checkpoint& checkpoint, const Split& test, const Communicator& group) {
+  bool is_same = false;
+  group.on_root([&] {
+    const auto result = RunLayout{fs::path(checkpoint.file.origin).parent_path()}.result;
+    is_same = fs::exists(result) && read_result(result).fingerprint == test.fingerprint();
+  });
+  return group.any(is_same);
 }
 
 }  // namespace
@@ -64,30 +88,82 @@ TrainingData open_training_data(const TrainConfig& config, const Communicator& g
   return {val.select(kept), val.select(held_out)};
 }
 
-RunInputs inputs_of(const TrainConfig& config, const TrainingData& data, const Communicator& group) {
-  fs::path weights = config.pretrained ? config.pretrained_path : "";
-  if (!config.init_from.empty()) group.on_root([&] { weights = checkpoint_of(config.init_from); });
-  return {.train_lists = data.train.fingerprint(),
-          .val_lists = data.val.fingerprint(),
-          .train_images = data.train.image_fingerprint(),
-          .val_images = data.val.image_fingerprint(),
-          .class_count = data.train.class_count(),
-          .initial_weights = fingerprint_of_file(weights, group)};
+Provenance provenance_of(const TrainConfig& config, const TrainingData& data, const Communicator& group) {
+  Provenance provenance{config.record(), images_used(data.train), images_used(data.val), data.train.class_count(),
+                        starting_weights_of(config, group)};
+  provenance.trained_on.is_drawn_by_seed = find_method(config.model.wsol_method).trains_on_truth;
+  provenance.chosen_on.is_drawn_by_seed = draws_val(config);
+  return provenance;
+}
+
+Split open_test_split(const TrainConfig& config, const TrainingData& data, const Provenance& run,
+                      const Communicator& group) {
+  const auto test = open_split(config.data, {"test", config.extraction.side(config.model)}, group);
+  require_unseen(run, test);
+  // An official split may share copies with the others, but never the very same file.
+  std::unordered_set<std::string_view> ids;
+  for (std::int64_t image = 0; image < test.size(); ++image) ids.insert(test.id(image));
+  for (const auto& split : {data.train, data.val}) {
+    for (std::int64_t image = 0; image < split.size(); ++image) {
+      if (!ids.contains(split.id(image))) continue;
+      throw InputError("{} is in both the {} and the test lists of {}; take it off one", split.id(image), split.name(),
+                       test.dataset());
+    }
+  }
+  return test;
+}
+
+void confirm_training_data(Checkpoint& checkpoint, const DataOptions& data, const std::string& split,
+                           const Communicator& group) {
+  auto& stored = checkpoint.provenance;
+  const auto dataset = canonical_dataset_name(data);
+  const bool trains_on_val = stored.trained_on.split == "val";
+  if (!stored.stage || stored.flag("dataset_name") != dataset || (find_benchmark(dataset) != nullptr && !trains_on_val))
+    return;
+  const bool lacks_contents = !stored.trained_on.contents.is_known();
+  const bool lacks_names = checkpoint.class_names.empty() && !trains_on_val;
+  if (!lacks_contents && !lacks_names) return;
+
+  TrainConfig config;
+  Flags flags;
+  config.add_flags(flags);
+  flags.apply_known(checkpoint.settings);
+  config.data = data;
+  config.data.storage = DataOptions().storage;
+  flags.apply(mask_rule_in(checkpoint.settings));
+  config.pretrained = false;
+  config.init_from.clear();
+  Provenance today;
+  try {
+    today = provenance_of(config, open_training_data(config, group), group);
+  } catch (const InputError& error) {
+    log::warn("{} cannot be compared with the data that it was trained on: {}", checkpoint.file.origin, error.what());
+    return;
+  }
+  if (stored.trained_on.lists == today.trained_on.lists && stored.chosen_on.lists == today.chosen_on.lists) {
+    if (lacks_contents) stored.trained_on.contents = today.trained_on.contents;
+    if (lacks_contents) stored.chosen_on.contents = today.chosen_on.contents;
+  } else if (!is_as_tested(checkpoint, read_split(data, {split}, group), group)) {
+    throw InputError(
+        "the train or val lists of {} have changed since {} was trained, and it does not record {}. Name the lists "
+        "that it was trained on with --metadata_root, or train again",
+        dataset, checkpoint.file.origin,
+        lacks_names ? "its classes' names, so its labels may now mean other classes"
+                    : "its images, which may now be among those to score");
+  }
 }
 
 Settings input_settings(const TrainConfig& config) {
-  auto data = config.data;
+  auto copy = config;
   Flags flags;
-  data.add_flags(flags);
-  const bool trains_on_val = find_method(config.model.wsol_method).trains_on_truth;
-  const bool draws_images = trains_on_val || config.num_val_sample_per_class > 0;
-  return overlay({{"trains_on_val", fmt::to_string(trains_on_val)},
-                  {"proxy_training_set", fmt::to_string(config.proxy_training_set)},
-                  {"num_val_sample_per_class", fmt::to_string(config.num_val_sample_per_class)},
-                  {"seed", draws_images ? fmt::to_string(config.seed) : ""},
+  copy.add_flags(flags);
+  auto settings = flags.values();
+  std::erase_if(settings, [&](const auto& flag) { return flags.role_of(flag.first) != FlagRole::data; });
+  return overlay({{"trains_on_val", fmt::to_string(find_method(config.model.wsol_method).trains_on_truth)},
+                  {"seed", draws_val(config) ? fmt::to_string(config.seed) : ""},
                   {"init_from", config.init_from},
                   {"pretrained_path", config.pretrained ? config.pretrained_path : ""}},
-                 flags.values());
+                 settings);
 }
 
 void draw_truth(const Split& split, const View& view, const LoaderOptions& sizes, std::span<std::uint8_t> truth) {

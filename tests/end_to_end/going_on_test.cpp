@@ -57,8 +57,9 @@ TEST_F(GoingOn, OtherClassesOrAnotherMethodKeepTheTrunkAndSaySo) {
   for (const auto* name : {"renamed", "three"})
     EXPECT_THAT(new_tensors(name, "a"), ElementsAre("fc.bias", "fc.weight"));
 
-  EXPECT_THAT(run_ok(train(1, "trunk", "--epochs 0 --pretrained_path train_log/a/best_checkpoint.safetensors")),
+  EXPECT_THAT(run_ok(train(1, "trunk", "--epochs 0 --pretrained_path train_log/a/last_checkpoint.safetensors")),
               HasSubstr("--init_from keeps"));
+  EXPECT_THAT(new_tensors("trunk", "a"), ElementsAre("fc.bias", "fc.weight"));
 }
 
 TEST_F(GoingOn, AnExtendedRunEqualsOneThatWasThatLongFromTheStart) {
@@ -80,6 +81,29 @@ TEST_F(GoingOn, AnExtendedRunEqualsOneThatWasThatLongFromTheStart) {
     EXPECT_EQ(read_result(folder / "again.json").counts, earlier.counts) << source;
     run_ok("rm again.*");
   }
+
+  run_ok(train(1, "cut", "--epochs 0 --override_cache"));
+  EXPECT_FALSE(fs::exists(file_of("cut", "after_epoch_1")));
+}
+
+TEST_F(GoingOn, ARunResumesAfterItsSourceWasDeleted) {
+  run_ok(train(1, "a", "--epochs 0 --wsol_method acol"));
+  const std::string command =
+      "wsol_dist --dataset Shapes --crop_size 64 --device cpu --init_from train_log/a --resume --epochs ";
+  run_ok(command + "0 && " + command + "0 --experiment_name named && rm -r train_log/a");
+  for (const auto* name : {"", " --experiment_name named"})
+    EXPECT_THAT(run_ok(command + "1" + name), HasSubstr("Resuming"));
+}
+
+TEST_F(GoingOn, ARunNeverReplacesTheWeightsThatItStartsFrom) {
+  run_ok(train(1, "a", "--epochs 0") + " && " + train(1, "a", "--epochs 1 --resume"));
+  run_ok("ln -s train_log/a/last_checkpoint.safetensors link.safetensors");
+  const auto before = snapshot("train_log");
+  for (const std::string start : {"--init_from link.safetensors", "--pretrained_path link.safetensors",
+                                  "--init_from train_log/a/after_epoch_0"}) {
+    EXPECT_THAT(refusal(train(1, "a", "--override_cache " + start)), HasSubstr("this run's own"));
+  }
+  EXPECT_EQ(snapshot("train_log"), before);
 }
 
 TEST_F(GoingOn, TorchrunIsRefused) {

@@ -41,7 +41,8 @@ TEST_F(SeedSweeps, HalveWholeSettings) {
   write_file(folder / "seeds.space", "seed = grid 0 1\nlr = grid 1e12 0 0.02 0.001\n");
   run_ok(sweep(2, "a", "--space seeds.space --epochs 2 --halving_factor 2"));
   std::map<std::string, std::set<std::string>> statuses_by_rate;
-  for (const auto& trial : summary_of("a").trials) statuses_by_rate[trial.varied.at("lr")].insert(trial.status);
+  for (const auto& trial : summary_of("a").trials)
+    statuses_by_rate[trial.varied.at("lr")].insert(name_of(trial.status));
   EXPECT_THAT(statuses_by_rate["1e12"], ElementsAre("diverged"));
   EXPECT_THAT(statuses_by_rate["0"], ElementsAre("halved"));
   EXPECT_THAT(statuses_by_rate["0.02"], ElementsAre("finished"));
@@ -85,7 +86,7 @@ TEST_F(Workspace, OnlySeedsOfOneExperimentAreAveraged) {
 
   unlist_an_image("train");
   run_ok(train(1, "cam2", "--epochs 1 --lr 0.02 --seed 2"));
-  EXPECT_THAT(refusal("wsol_dist compare train_log/cam?/ layercam?.json"), HasSubstr("training.train_lists"));
+  EXPECT_THAT(refusal("wsol_dist compare train_log/cam?/ layercam?.json"), HasSubstr("train_lists"));
   run_ok(train(1, "cam2", "--epochs 1 --lr 0.02 --seed 2 --resume --name 'Fewer images'"));
   EXPECT_EQ(result_of("cam2").settings.at("name"), "Fewer images");
 }

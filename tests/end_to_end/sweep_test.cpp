@@ -57,6 +57,7 @@ TEST_F(Sweeps, OneRankOutOfMemoryFreesItsPeerFromTheirCollective) {
         "--ranks_per_trial 2 --experiment_name {0}",
         rank));
     EXPECT_THAT(statuses_of(rank), ElementsAre("out_of_memory", "finished"));
+    EXPECT_THAT(read_settings(file_of(rank, "trials/00000/trial.ini")).at("error"), HasSubstr("alloc"));
     EXPECT_THAT(read_file(file_of(rank, "trials/00000/log.log")), HasSubstr("Epoch 0/1"))
         << "it failed before training";
   }
@@ -69,7 +70,7 @@ TEST_F(Sweeps, HalvingStopsPoorTrialsWithoutChangingTheRest) {
   std::vector<int> epochs;
   for (const auto& trial : summary_of("halved").trials) {
     epochs.push_back(trial.epochs);
-    EXPECT_EQ(trial.status, trial.is_winner ? "finished" : "halved");
+    EXPECT_EQ(name_of(trial.status), trial.is_winner ? "finished" : "halved");
     EXPECT_EQ(trial.localization,
               history_of(fmt::format("full/trials/{:05}", trial.index))[2 * trial.epochs].localization);
   }
@@ -111,9 +112,10 @@ TEST_F(Sweeps, TrialsOfDifferentDataNeverCompete) {
 
   run_ok("rm -r metadata && mv kept metadata");
   EXPECT_THAT(run_ok(sweep(1, "a", flags + "--trials 2 --momentum 0.9")), HasSubstr("Running 1 of 2")) << "the default";
+  const auto before = snapshot("train_log");
   unlist_an_image("test");
   EXPECT_THAT(refusal(sweep(1, "a", flags + "--trials 2")), HasSubstr("the test lists"));
-  EXPECT_FALSE(fs::exists(file_of("a", "result.json")));
+  EXPECT_EQ(snapshot("train_log"), before);
   replace_an_image("train");
   EXPECT_THAT(refusal(sweep(1, "a", flags + "--trials 2")), HasSubstr("the train images have changed since trial 0"));
 }
@@ -137,7 +139,39 @@ TEST_F(Sweeps, ADamagedRecordCannotChangeTheWinner) {
   EXPECT_THAT(result_of("a").notes, ElementsAre(HasSubstr("best on val of 4 trials")));
 
   run_ok("sed -i 's/^format_version.*/format_version = 99/' train_log/a/sweep.ini");
-  EXPECT_THAT(refusal(command), HasSubstr("sweep format 99"));
+  EXPECT_THAT(refusal(command), HasSubstr("sweep format version 99"));
+}
+
+TEST_F(Sweeps, AskingForLessKeepsWhatIsFinished) {
+  const std::string flags = "--space lr.space --epochs 1 --save_scoremaps maps ";
+  run_ok(sweep(2, "a", flags + "--trials 4 --repeats 2"));
+  const auto table = read_file(file_of("a", "trials.csv"));
+  const auto result = read_file(file_of("a", "result.json"));
+  const auto winners = summary_of("a").winners;
+  ASSERT_EQ(winners.size(), 2U);
+  run_ok(sweep(1, "a", flags + "--trials 1"));
+  EXPECT_EQ(read_file(file_of("a", "trials.csv")), table);
+  EXPECT_EQ(read_file(file_of("a", "result.json")), result);
+  EXPECT_EQ(summary_of("a").winners, winners);
+
+  for (const auto& winner : winners) {
+    run_ok(fmt::format("wsol_dist evaluate --dataset Shapes --scoremap_root maps/{} --output again.json",
+                       winner.lexically_relative("winners")));
+    EXPECT_EQ(read_result(folder / "again.json").counts, result_of("a" / winner).counts)
+        << "each seed has its own maps";
+  }
+  run_ok("wsol_dist evaluate --dataset Shapes --baseline center --thresholds_from train_log/a --output again.json");
+  EXPECT_EQ(read_result(folder / "again.json").at_thresholds.at(0).origin, "val");
+}
+
+TEST_F(Sweeps, OtherMethodsAreNoPartOfASearch) {
+  const std::string flags = "--epochs 0 --trials 1 ";
+  run_ok(sweep(1, "a", flags + "--adl_drop_rate 0.1"));
+  EXPECT_THAT(read_file(file_of("a", "sweep.ini")), AllOf(HasSubstr("space/lr"), Not(HasSubstr("adl"))));
+  run_ok("echo 'space/adl/adl_threshold = uniform 0, 2' >>train_log/a/sweep.ini");
+  EXPECT_THAT(run_ok(sweep(1, "a", flags + "--adl_drop_rate 0.2")), Not(HasSubstr("Running")));
+  run_ok("echo 'space/cam/momentum = uniform 0, 1' >>train_log/a/sweep.ini");
+  EXPECT_THAT(refusal(sweep(1, "a", flags)), HasSubstr("holds another search"));
 }
 
 TEST_F(Sweeps, ADryRunListsThePapersTableAndWritesNothing) {

@@ -18,7 +18,7 @@ class Sweeps : public Workspace {
   }
   std::vector<std::string> statuses_of(const std::string& name) const {
     std::vector<std::string> statuses;
-    for (const auto& trial : summary_of(name).trials) statuses.push_back(trial.status);
+    for (const auto& trial : summary_of(name).trials) statuses.push_back(name_of(trial.status));
     return statuses;
   }
 };

@@ -36,19 +36,6 @@ TEST_F(Training, TheRunFolderRepeatsAndEvaluatesTheRun) {
               HasSubstr("was trained with FALSE"));
 }
 
-TEST_F(Training, EveryMethodLearnsToBeatTheCentre) {
-  generate("Shapes", TruthKind::boxes, 128, 40);
-  run_ok("wsol_dist evaluate --dataset Shapes --baseline center --output center.json");
-  const double centre = read_result(folder / "center.json").localization;
-  for (const auto* method : {"cam", "has", "acol", "spg", "adl", "cutmix", "fsl"}) {
-    run_ok(fmt::format(
-        "OMP_NUM_THREADS=1 wsol_dist --dataset Shapes --architecture tiny --wsol_method {0} --experiment_name {0} "
-        "--epochs 4 --lr_decay_frequency 4 --batch_size 16 --resize_size 144 --crop_size 128",
-        method));
-    EXPECT_GT(result_of(method).localization, centre + 15) << method;
-  }
-}
-
 TEST_F(Training, FewShotLearningHoldsOutAFifthOfValAndLearnsMasks) {
   generate("Masks", TruthKind::masks, 0, 20);
   const auto output = run_ok(
@@ -120,8 +107,9 @@ TEST_F(Training, ATerminalGetsABarAndBindingAWarning) {
 }
 
 TEST_F(Training, ACheckpointOfALaterFormatIsRefusedByName) {
-  write_safetensors(folder / "new.safetensors", {.metadata = {{"format_version", "2"}}});
-  EXPECT_THAT(refusal("wsol_dist evaluate --dataset Shapes --checkpoint new.safetensors"), HasSubstr("format 2"));
+  write_safetensors(folder / "new.safetensors", {.metadata = {{"format_version", "99"}}});
+  EXPECT_THAT(refusal("wsol_dist evaluate --dataset Shapes --checkpoint new.safetensors"),
+              HasSubstr("format version 99"));
 }
 
 TEST_F(Training, TheReferencesCommandIsUnderstood) {

@@ -47,6 +47,8 @@ History Workspace::history_of(const std::string& name) const {
 double Workspace::weight_difference(const std::string& first, const std::string& second) const {
   const auto one = read_safetensors(file_of(first, "last_checkpoint.safetensors"), {});
   const auto other = read_safetensors(file_of(second, "last_checkpoint.safetensors"), {});
+  EXPECT_FALSE(one.tensors.empty());
+  EXPECT_EQ(one.tensors.size(), other.tensors.size());
   const auto value = [](const StoredTensor& tensor, std::size_t at) {
     float number = 0;
     std::memcpy(&number, &tensor.bytes.at(at), sizeof number);

@@ -30,6 +30,11 @@ class Workspace : public ::testing::Test {
   /// The output of a command that must end with status 2 and one message.
   std::string refusal(const std::string& command) const;
 
+  /// The names and checksums of all files under a path, locks apart.
+  std::string snapshot(const std::string& path) const {
+    return run_ok(fmt::format("find {} -type f ! -name .lock -exec cksum {{}} + | sort", path));
+  }
+
   fs::path file_of(const std::string& name, const std::string& file) const {
     return folder / "train_log" / name / file;
   }

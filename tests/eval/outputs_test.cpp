@@ -1,5 +1,3 @@
-#include "wsol/eval/outputs.hpp"
-
 #include <sys/resource.h>
 
 #include <csignal>
@@ -7,7 +5,6 @@
 #include "fixtures.hpp"
 #include "support/support.hpp"
 #include "wsol/eval/command.hpp"
-#include "wsol/eval/file_set.hpp"
 
 namespace wsol::test {
 namespace {
@@ -132,7 +129,7 @@ TEST_F(Outputs, OfASetAreRestoredIfOneCannotBeRenamed) {
   write_file(folder / "removed", "old");
   const auto before = files();
   {
-    FileSet set;
+    Output set;
     set.write(folder / "changed", "new");
     set.write(folder / "added", "new");
     set.remove(folder / "removed");

@@ -67,7 +67,7 @@ TEST_F(ResultFile, NeverTakesAnotherResultsOutcomes) {
 TEST_F(ResultFile, RefusesWhatItCannotUnderstand) {
   write_result(folder / "result.json", evaluated(TruthKind::boxes));
   EXPECT_THAT(refusal("\"format_version\": 1", "\"format_version\": 2"),
-              AllOf(HasSubstr("edited.json"), HasSubstr("version is 2")));
+              AllOf(HasSubstr("edited.json"), HasSubstr("format version 2")));
   EXPECT_THAT(refusal("\"counts\"", "\"other\""), HasSubstr("counts"));
   EXPECT_THAT(refusal("\"cam_curve_interval\":0.001", "\"cam_curve_interval\":0.01"), HasSubstr("do not fit"));
   EXPECT_THAT(refusal("\"threshold\": 0", "\"threshold\": 7"), HasSubstr("not in [0, 1]"));

@@ -130,19 +130,32 @@ TEST_F(Scores, TheIntervalIsTheBinomialOneWhereThatApplies) {
   auto better = maps;
   better.map_of = [&](std::int64_t image) { return maps.map_of(image < 16 ? 0 : image); };
   const auto other = evaluate_maps(split, better, {.cam_curve_interval = 0.1});
-  const auto comparison = compare(result, other, {}, {});
-  EXPECT_DOUBLE_EQ(comparison.difference, 2);
+  const auto comparison = compare_seeds({&result}, {&other}, {}, {});
+  EXPECT_DOUBLE_EQ(comparison.difference(), 2);
   EXPECT_NEAR(comparison.interval.low, 0.75, 0.3);
   EXPECT_NEAR(comparison.interval.high, 3.5, 0.3);
-  EXPECT_THAT(format_comparison(result, other, comparison), HasSubstr("B is ahead"));
-  EXPECT_FALSE(compare(result, result, {}, {}).is_significant());
+  EXPECT_THAT(format_comparison({&result}, {&other}, comparison), HasSubstr("B is ahead"));
+  EXPECT_FALSE(compare_seeds({&result}, {&result}, {}, {}).is_significant());
+}
+
+TEST_F(Scores, MapsThatQuantiseToNothingAreRefusedUnlessTheyAreRare) {
+  const auto split = toy(200);
+  auto maps = MadeMaps::of({plateau_map()});
+  const auto with_faint = [&](int count) {
+    maps.map_of = [count](std::int64_t image) { return box_map(true_box, image < count ? 1e-4 : 1, 0); };
+    return evaluate_maps(split, maps, {.bootstrap_resamples = 0});
+  };
+  EXPECT_THAT(input_error([&] { with_faint(3); }), AllOf(HasSubstr("3 of 200 maps"), HasSubstr("--normalize minmax")));
+  EXPECT_EQ(with_faint(2).localization, 99);
 }
 
 TEST_F(Scores, OnlyLikeResultsAreCompared) {
   const auto split = toy(4);
   const auto maps = MadeMaps::of({plateau_map()});
   const auto result = evaluate_maps(split, maps);
-  const auto refusal = [&](const Result& other) { return input_error([&] { compare(result, other, {}, {}); }); };
+  const auto refusal = [&](const Result& other) {
+    return input_error([&] { compare_seeds({&result}, {&other}, {}, {}); });
+  };
   EXPECT_THAT(refusal(evaluate_maps(split.select({1, 0, 2, 3}), maps)), HasSubstr("lists differ"));
   EXPECT_THAT(refusal(evaluate_maps(split, maps, {.box_v2_metric = false})), HasSubstr("B is MaxBoxAcc at IoU 50"));
   auto bare = result;

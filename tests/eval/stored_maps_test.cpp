@@ -106,8 +106,7 @@ TEST_F(StoredMaps, OtherSizesAreResizedAndTheResultSaysSo) {
   options.normalize = "max";
   normalize_map(raw, 2, 3, Normalization::max, expected);
   EXPECT_EQ(first_map(), expected);
-  EXPECT_EQ(read_npy(npy_bytes("<f8", "2, 2", bytes_of<double>({0, 1, 2, std::nan("")}))), ScoreMap(map_pixels));
-  EXPECT_THAT(evaluated(split.select({0, 1})).notes, testing::Contains(HasSubstr("1 of 2 maps had a NaN")));
+  EXPECT_THAT(npy_refusal(npy_bytes("<f8", "2, 2", bytes_of<double>({0, 1, 2, std::nan("")}))), HasSubstr("has a NaN"));
 }
 
 TEST_F(StoredMaps, GreyPngsKeepEveryLevel) {
@@ -196,7 +195,9 @@ TEST_F(StoredMaps, RealSaliencyMapsNeedNormalising) {
   WSOL_NEEDS_TEST_DATA();
   options.normalize = "minmax";
   for (const auto& entry : fs::directory_iterator(data_folder() / "data/scoremaps")) {
-    const auto [lowest, highest] = std::ranges::minmax(read_npy(read_file(entry.path())));
+    const auto map = read_npy(read_file(entry.path()));
+    EXPECT_TRUE(are_scores(map));
+    const auto [lowest, highest] = std::ranges::minmax(map);
     EXPECT_EQ(std::pair(lowest, highest), std::pair(0.0, 1.0)) << entry.path();
   }
   options.normalize = "";

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include <highfive/highfive.hpp>
 
 #include "fixtures.hpp"
@@ -77,18 +75,18 @@ TEST_F(UnwrittenMaps, AreCountedInAContiguousStack) {
   write_stack("maps.h5", 3, 0);
   EXPECT_THAT(refusal(), HasSubstr("3 maps are missing"));
   write_stack("maps.h5", 3, 1);
-  struct stat status{};
-  ::stat((folder / "maps.h5").c_str(), &status);
-  if (status.st_blocks * 512 >= status.st_size) GTEST_SKIP() << "this file system keeps no holes";
+  write_file(folder / "maps.h5", read_file(folder / "maps.h5"));  // A copy has no holes.
   EXPECT_THAT(refusal(), HasSubstr("2 maps are missing"));
 }
 
-TEST_F(UnwrittenMaps, AreToldFromZerosOrElseNoted) {
+TEST_F(UnwrittenMaps, AreToldFromZerosOrElseRefused) {
   zeros_from = 1;
   write_stack("maps.h5", 3, 3, chunks({1, 224, 224}));
   EXPECT_NEAR(score().localization, 100.0 / 3, 1e-9);
   write_stack("maps.h5", 3, 1, chunks({3, 224, 224}));
-  EXPECT_THAT(score().notes, ElementsAre(HasSubstr("2 of 3 maps are all 0, as maps that were never written")));
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("2 maps are missing"), HasSubstr("attribute 'complete'")));
+  h5::File(folder / "maps.h5", h5::File::ReadWrite).createAttribute("complete", 1);
+  EXPECT_NEAR(score().localization, 100.0 / 3, 1e-9);
   write_stack("maps.h5", 3, 1, [](hid_t list) {
     const double fill = 0.5;
     H5Pset_fill_value(list, H5T_NATIVE_DOUBLE, &fill);

@@ -5,4 +5,4 @@ target_include_directories(wsol_fuzz_driver PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.
 target_link_libraries(wsol_fuzz_driver PUBLIC wsol::core)
 wsol_configure_target(wsol_fuzz_driver)
 
-wsol_add_fuzz_test(npy SOURCES npy_fuzz.cpp ${PROJECT_SOURCE_DIR}/src/eval/npy.cpp)
+wsol_add_fuzz_test(npy SOURCES npy_fuzz.cpp ${PROJECT_SOURCE_DIR}/src/maps/npy.cpp)

@@ -1,8 +1,8 @@
 #include <stdexcept>
 
 #include "driver.hpp"
-#include "eval/npy.hpp"
 #include "eval/npy_bytes.hpp"
+#include "wsol/maps/npy.hpp"
 
 int main(int argc, char** argv) {
   using wsol::test::npy_bytes;

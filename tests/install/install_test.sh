@@ -19,7 +19,9 @@ wsol_data demo --train_images 16 --val_images 4 --test_images 40 --image_side 64
 "$mpirun" -np 2 wsol_dist --dataset Shapes --architecture tiny --epochs 1 --resize_size 72 --crop_size 64 --device cpu \
   --experiment_name run
 expect_equal "the images tested" "$(json train_log/run/result.json images)" 40
-expect_text "$(json train_log/run/result.json versions)" "$(wsol_dist --version | awk '$1 == "commit" { print $2 }')"
+commit=$(wsol_dist --version | awk '$1 == "commit" { print $2 }')
+[[ -n $commit ]] || fail "--version names no commit"
+expect_text "$(json train_log/run/result.json versions)" "$commit"
 expect_failure 2 'usage:' "$prefix/share/wsol/slurm/submit"
 
 cmake -S "$checkout/tests/install/consumer" -B ../consumer -Dwsol_ROOT="$prefix" "${@:3}" >/dev/null

@@ -31,6 +31,7 @@ TEST(Resize, EqualsOpenCv) {
           const double tolerance = filter == Filter::cubic ? 0 : is_in_doubles ? 1e-11 : 1e-3;
           EXPECT_LE(cv::norm(cv::Mat(resized).reshape(1, to.height), expected, cv::NORM_INF), tolerance)
               << from.height << "x" << from.width << " to " << to.height << (filter == Filter::cubic ? " cubic" : "");
+          EXPECT_TRUE(cv::checkRange(resized));
           EXPECT_EQ(range.lowest, std::ranges::min(resized));
           EXPECT_EQ(range.highest, std::ranges::max(resized));
         });

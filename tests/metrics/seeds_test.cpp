@@ -9,7 +9,10 @@ namespace {
 
 Result run_result(int seed, const Settings& settings = {}) {
   Result result{.counts = {{"50", {seed}}}, .source = {{"checkpoint", fmt::format("/runs/{}/last", seed)}}};
-  result.settings = overlay(settings, {{"epochs", "3"}, {"lr", "0.1"}, {"seed", fmt::to_string(seed)}});
+  result.provenance.stage = {3, 0, 3};
+  for (const auto& [name, value] : overlay(settings, {{"lr", "0.1"}, {"seed", fmt::to_string(seed)}})) {
+    result.provenance.flags[name] = {value};
+  }
   return result;
 }
 
@@ -19,27 +22,32 @@ Result own_maps_result(int seed, const std::string& name) {
   return result;
 }
 
-bool are_averaged(const Result& a, const Result& b, const Settings& defaults = {}) {
-  return group_repeats(std::array{&a, &b}, defaults).size() == 1;
-}
+bool are_averaged(const Result& a, const Result& b) { return group_repeats(std::array{&a, &b}).size() == 1; }
 
 TEST(Seeds, SpreadIsTheMeanAndTheSampleDeviation) {
   EXPECT_EQ(format_spread(spread_of(std::array{62.1, 62.4, 62.7}), 1), "62.4 ± 0.3");
   EXPECT_EQ(format_spread(spread_of(std::array{62.1})), "62.10");
 }
 
-TEST(Seeds, OnlyTheSeedAndWhereARunRanMayDiffer) {
-  EXPECT_TRUE(are_averaged(run_result(0),
-                           run_result(1, {{"log_root", "elsewhere"}, {"device", "cuda"}, {"halving_factor", "0"}})));
+TEST(Seeds, OnlyTheSeedAndWhatItDrawsMayDiffer) {
+  EXPECT_TRUE(are_averaged(run_result(0), run_result(1)));
   for (const auto* flag : {"lr", "name", "precision", "a_flag_of_a_later_release"}) {
     EXPECT_FALSE(are_averaged(run_result(0), run_result(1, {{flag, "7"}}))) << flag;
   }
   EXPECT_FALSE(are_averaged(run_result(0), run_result(0))) << "one seed must not count twice";
-  EXPECT_FALSE(
-      are_averaged(run_result(0, {{"training.train_lists", "a"}}), run_result(1, {{"training.train_lists", "b"}})));
+  std::array runs{run_result(0), run_result(1)};
+  runs[0].provenance.chosen_on.lists = 1;
+  runs[1].provenance.chosen_on.lists = 2;
+  EXPECT_FALSE(are_averaged(runs[0], runs[1]));
+  for (auto& run : runs) run.provenance.chosen_on.is_drawn_by_seed = true;
+  EXPECT_TRUE(are_averaged(runs[0], runs[1]));
 
   const std::vector<std::function<void(Result&)>> changes{
-      [](Result& result) { result.fingerprint = 1; }, [](Result& result) { result.rule.all_contours = false; },
+      [](Result& result) { result.fingerprint = 1; },
+      [](Result& result) { result.rule.all_contours = false; },
+      [](Result& result) { result.provenance.stage->is_best = true; },
+      [](Result& result) { result.provenance.stage->epochs_done = 2; },
+      [](Result& result) { result.provenance.course["ranks"] = "2"; },
       [](Result& result) { result.source["extractor"] = "gradcam"; }};
   for (const auto& change : changes) {
     auto changed = run_result(1);
@@ -48,11 +56,16 @@ TEST(Seeds, OnlyTheSeedAndWhereARunRanMayDiffer) {
   }
 }
 
-TEST(Seeds, WhatAnEarlierReleaseDidNotRecordHadItsDefault) {
-  const Settings defaults{{"optimizer", "sgd"}};
-  EXPECT_TRUE(
-      are_averaged(run_result(0), run_result(1, {{"optimizer", "sgd"}, {"training.train_lists", "a"}}), defaults));
-  EXPECT_FALSE(are_averaged(run_result(0), run_result(1, {{"optimizer", "adamw"}}), defaults));
+TEST(Seeds, ANewFlagAtItsDefaultChangesNothingAndWhatIsGroupedMayBeGivenAsAGroup) {
+  const auto earlier = run_result(0);
+  auto later = run_result(1);
+  later.counts = earlier.counts;
+  later.provenance.flags["new_flag"] = {"off", FlagRole::experiment, true};
+  EXPECT_TRUE(are_averaged(earlier, later));
+  EXPECT_NO_THROW(check_repeats("A", {&earlier, &later}));
+  later.provenance.flags["new_flag"] = {"on"};
+  EXPECT_FALSE(are_averaged(earlier, later));
+  EXPECT_THAT(input_error([&] { check_repeats("A", {&earlier, &later}); }), HasSubstr("differ in new_flag"));
 }
 
 TEST(Seeds, OwnMapsAreAveragedOnlyUnderOneNameAndIfTheyDiffer) {

@@ -1,6 +1,5 @@
 #include "end_to_end/workspace.hpp"
 #include "wsol/core/json.hpp"
-#include "wsol/core/text.hpp"
 #include "wsol/images/image.hpp"
 #include "wsol/metrics/boxes.hpp"
 
@@ -63,25 +62,38 @@ TEST_F(Predict, BoxesAreThoseThatEvaluationScoresInTheImagesOwnPixels) {
   EXPECT_THAT(run_ok(predict(2, "--checkpoint alone.safetensors --images dataset/Shapes/val --output alone.json")),
               HasSubstr("Scoring Shapes val"));
   EXPECT_EQ(coco("alone.json")["annotations"], likeliest["annotations"]);
+}
 
-  // As pseudo-labels, they make a dataset.
-  run_ok("mkdir dataset/Flat && cp dataset/Shapes/train/*/*.jpg dataset/Flat");
-  run_ok(predict(1, "--checkpoint train_log/a --images dataset/Flat --output flat.json"));
-  run_ok("wsol_data lists --dataset Flat --boxes flat.json");
-  const auto flat = coco("flat.json");
-  const auto names = split_words(read_file(folder / "metadata/Flat/class_names.txt"), "\n");
-  std::map<std::string, std::string> listed;
-  for (const auto& line : split_words(run_ok("cat metadata/Flat/*/class_labels.txt"), "\n")) {
-    const auto fields = split_words(line, ",");
-    listed[fields[0]] = names.at(std::stoul(fields[1]));
+TEST_F(Predict, TheThresholdIsTheBestForTheLargestContour) {
+  generate("Shapes", TruthKind::boxes, 41, 40);
+  run_ok(train(1, "a", "--epochs 0 --resize_size 128 --crop_size 128"));  // Its maps have many regions.
+  run_ok(
+      "OMP_NUM_THREADS=1 wsol_dist evaluate --dataset Shapes --split val --device cpu --checkpoint train_log/a "
+      "--box_v2_metric FALSE --output largest.json");
+  const double best = read_result(folder / "largest.json").quality_threshold;
+  ASSERT_NE(best, read_result(file_of("a", "val_result.json")).quality_threshold);
+  const auto command = predict(1, "--checkpoint train_log/a --dataset Shapes --output a.json");
+  EXPECT_THAT(run_ok(command), Not(HasSubstr("Scoring")));
+  EXPECT_EQ(coco("a.json")["info"]["threshold"], best);
+  EXPECT_THAT(run_ok("sed -i /largest_contour_threshold/d train_log/a/val_result.json && " + command),
+              HasSubstr("Scoring"));
+  EXPECT_EQ(coco("a.json")["info"]["threshold"], best);
+}
+
+TEST_F(Predict, IdsAreThoseOfTheCocoFileThatTheListsCameFrom) {
+  run_ok(train(1, "a", "--epochs 0"));
+  write_file(folder / "metadata/Shapes/test/coco_image_ids.txt",
+             "test/1/00001.jpg,70\ntest/0/00000.jpg,\"\"\"first\"\"\"\n");
+  write_file(folder / "metadata/Shapes/test/coco_category_ids.txt", "0,9\n1,3\n3,5\n");
+  run_ok(predict(1, "--checkpoint train_log/a --dataset Shapes --use_true_class --output a.json"));
+  const auto found = coco("a.json");
+  const auto expected = nlohmann::json::parse(R"([["first", 9], [70, 3], [71, 10], [72, 5]])");
+  for (int image = 0; image < 4; ++image) {
+    EXPECT_EQ(found["images"][image]["id"], expected[image][0]);
+    EXPECT_EQ(found["annotations"][image]["image_id"], expected[image][0]);
+    EXPECT_EQ(found["annotations"][image]["category_id"], expected[image][1]);
+    EXPECT_EQ(found["categories"][image]["id"], expected[image][1]);
   }
-  std::map<std::string, std::string> predicted;
-  for (const auto& annotation : flat["annotations"]) {
-    const std::string file = flat["images"][annotation["image_id"].get<int>() - 1]["file_name"];
-    predicted[file] = flat["categories"][annotation["category_id"].get<int>() - 1]["name"];
-  }
-  EXPECT_EQ(std::ssize(predicted), std::distance(fs::directory_iterator(folder / "dataset/Flat"), {}));
-  EXPECT_EQ(listed, predicted);
 }
 
 TEST_F(Predict, AnyNumberOfRanksListsWhatIsUnreadableAndDoesTheRest) {

@@ -102,8 +102,9 @@ SweepSummary Report::make_sweep(int trials) {
   SweepSummary sweep;
   for (int i = 0; i < trials; ++i) {
     const Settings varied{{"lr", fmt::format("1e-{}", i % 5)}, {"large_feature_map", i % 3 == 0 ? "TRUE" : "FALSE"}};
-    sweep.trials.push_back({i, "diverged", "Boxes_resnet50_cam", varied});
-    if (i % 4 > 0) sweep.trials.back() = {i, "finished", "Boxes_resnet50_cam", varied, 2, i % 97, i % 4 == 1 ? 3 : 0.5};
+    sweep.trials.push_back({i, TrialStatus::diverged, "Boxes_resnet50_cam", varied});
+    if (i % 4 > 0)
+      sweep.trials.back() = {i, TrialStatus::finished, "Boxes_resnet50_cam", varied, 2, i % 97, i % 4 == 1 ? 3 : 0.5};
   }
   return sweep;
 }

@@ -13,6 +13,7 @@ const std::string notice = "class='notice'";
 
 /// The text from `from` up to the next `to`.
 std::string between(const std::string& text, const std::string& from, const std::string& to) {
+  EXPECT_THAT(text, HasSubstr(from));
   const auto start = text.find(from) + from.size();
   return text.substr(start, text.find(to, start) - start);
 }
@@ -124,8 +125,8 @@ TEST_F(Report, ShowsASweepsConvergencePlotsAndWinners) {
   make_run("sweep/first", 4);
   auto sweep = make_sweep(10);
   sweep.trials[7].is_winner = true;
-  sweep.trials[8].status = "out_of_memory";
-  sweep.trials[9].status = "pending";
+  sweep.trials[8].status = TrialStatus::out_of_memory;
+  sweep.trials[9].status = TrialStatus::pending;
   sweep.winners = {"first"};
   write_sweep_summary(folder_ / "sweep", sweep);
   const auto page = report({"sweep"});

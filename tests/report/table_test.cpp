@@ -18,7 +18,9 @@ TEST_F(Report, TableIsRelativeToCamWithAbsoluteBaselines) {
   const auto alone = make_run("alone", 2, {{"wsol_method", "adl"}, {"architecture", "vgg16"}});
   const auto centre = evaluate(open_split(data_, {.name = "test"}, {}), *open_map_source({.baseline = "center"}),
                                {.bootstrap_resamples = 100}, {});
-  const auto [difference, interval] = compare(cam, adl, {.resamples = 100}, {});
+  const auto comparison = compare_repeats({&cam}, {&adl}, {.resamples = 100});
+  const double difference = comparison.difference();
+  const auto& interval = comparison.interval;
   ASSERT_LT(interval.high, 0);
 
   const std::vector<std::string> runs{"fsl", "adl", "cam", "alone", "cam/"};
@@ -94,7 +96,7 @@ TEST_F(Report, ResultsOfChangedImagesAreNotCompared) {
   adl.image_fingerprint = 2;
   write_result(folder_ / "cam/result.json", cam);
   write_result(folder_ / "adl/result.json", adl);
-  EXPECT_THAT(input_error([&] { compare(cam, adl, {}, {}); }), HasSubstr("the images of Boxes test changed"));
+  EXPECT_THAT(input_error([&] { compare_repeats({&cam}, {&adl}, {}); }), HasSubstr("the images of Boxes test changed"));
   EXPECT_THAT(report({"cam", "adl"}, "table.md"),
               AllOf(HasSubstr("| ADL | " + with_interval(adl)), HasSubstr("adl is not compared with CAM")));
   EXPECT_THAT(report({"adl"}), HasSubstr("the images of Boxes test are not those that were scored"));

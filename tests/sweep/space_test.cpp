@@ -59,6 +59,10 @@ TEST_F(Space, AGridIsCoveredBeforeItRepeats) {
   EXPECT_FALSE(space.has_random_values());
 }
 
+TEST_F(Space, CommasThatAreNoDecimalsSeparate) {
+  EXPECT_EQ(from_text("seed = grid 0,1\nlr = grid 0.1,0.2\nmomentum = uniform 0, 1\n").grid_size(), 4);
+}
+
 TEST_F(Space, ACommentMayEndALine) {
   const auto space =
       from_text("include = protocol\t# all of it\nseed = grid 1 2  # not 3, or 4\nlr = # the preset's\n");
@@ -88,6 +92,8 @@ TEST_F(Space, FaultsNameTheFileAndTheFlag) {
                                     {"lr = loguniform 0 1", "not a valid range"},
                                     {"epochs = integer 1.2 1.8", "not a valid range"},
                                     {"lr = uniform a 1", "'a' is neither"},
+                                    {"weight_decay = uniform 0,5", "one number or two"},
+                                    {"lr = grid 0,1, 0,5", "one number or two"},
                                     {"workers = grid 1 2", "cannot be searched"},
                                     {"[hass]\nlr = choice 1", "[hass] is not"},
                                     {"[has]\nlr = grid 1 2", "use choice"},

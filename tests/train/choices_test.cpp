@@ -20,7 +20,7 @@ TEST(Choices, TheBatchForEachRankIsAppliedOnceAndRecordedAsTheWholeBatch) {
   const auto started = settled(flags, ampere, 16).settings();
   EXPECT_EQ(started.at("batch_size"), "512");
   EXPECT_EQ(settled(started, ampere, 4).batch_size, 512);
-  EXPECT_THAT(changed_hyperparameters(started, settled(flags, ampere, 4, started).settings()), ElementsAre());
+  EXPECT_EQ(settled(flags, ampere, 4, started).settings(), started);
 }
 
 TEST(Choices, AutoPrecisionFollowsTheHardwareUnlessARunIsResumed) {
@@ -40,14 +40,6 @@ TEST(Choices, StarvedGpusAreGivenALineThatFeedsThem) {
   EXPECT_THAT(cautions(settled(advised, ampere, 16), 16), ElementsAre());
   EXPECT_THAT(cautions(settled({{"batch_size", "96"}, {"norm_group_size", "32"}}, ampere, 2), 2),
               ElementsAre(HasSubstr("do not line up")));
-}
-
-TEST(Choices, AFlagThatAnEarlierReleaseLackedHadItsDefault) {
-  auto earlier = settled({}, ampere, 1).settings();
-  earlier.erase("norm_group_size");
-  EXPECT_THAT(changed_hyperparameters(earlier, settled({}, ampere, 1).settings()), ElementsAre());
-  EXPECT_THAT(changed_hyperparameters(earlier, settled({{"norm_group_size", "8"}}, ampere, 1).settings()),
-              ElementsAre("--norm_group_size was '0' and is now '8'"));
 }
 
 }  // namespace wsol::test

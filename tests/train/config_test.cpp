@@ -1,7 +1,7 @@
 #include "wsol/train/config.hpp"
 
 #include "support/support.hpp"
-#include "wsol/metrics/experiment.hpp"
+#include "wsol/records/migrations.hpp"
 
 namespace wsol::test {
 
@@ -37,9 +37,9 @@ TEST(Config, ItsSettingsRepeatItWithoutOverriding) {
 
 TEST(Config, OnlyHyperparametersCountAsChanges) {
   const auto before = resolve_config({{"dataset_name", "CUB"}, {"lr", "0.1"}});
-  const auto now = resolve_config({{"dataset_name", "CUB"}, {"lr", "0.2"}, {"workers", "7"}, {"shard_root", "other"}});
-  EXPECT_THAT(changed_hyperparameters(before.settings(), now.settings()),
-              ElementsAre("--lr was '0.1' and is now '0.2'"));
+  const auto now = resolve_config(
+      {{"dataset_name", "CUB"}, {"lr", "0.2"}, {"workers", "7"}, {"adl_threshold", "0.1"}, {"shard_root", "other"}});
+  EXPECT_EQ(describe(differences(Provenance{before.record()}, {now.record()})), "--lr was '0.1' and is now '0.2'");
 }
 
 TEST(Config, ALaterMethodBringsItsAuthorsRecipe) {
@@ -79,12 +79,16 @@ TEST(Config, RefusesWhatCannotWork) {
   }
 }
 
-TEST(Config, ResultsIgnoreJustTheFlagsThatChangeNoOutcome) {
-  const std::set<std::string> only_add_to_a_result{"bootstrap_resamples", "fixed_threshold"};
-  for (const auto& [flag, value] : TrainConfig().settings()) {
-    if (flag == "name" || only_add_to_a_result.contains(flag)) continue;
-    EXPECT_NE(is_hyperparameter(flag), is_incidental_setting(flag)) << flag;
-  }
+TEST(Config, FlagsThatWereStoredWithoutRolesGetTodays) {
+  const auto config = resolve_config({{"dataset_name", "CUB"}, {"wsol_method", "adl"}});
+  auto stored = overlay(config.settings(), {{"has_grid_size", "4"}});
+  stored.erase("norm_group_size");
+  const auto migrated = migrations::of_result(stored, {}, "");
+  EXPECT_EQ(describe(differences(migrated, {config.record()})), "");
+  auto grouped = config;
+  grouped.norm_group_size = 8;
+  EXPECT_EQ(describe(differences(migrated, {grouped.record()})), "--norm_group_size was '0' and is now '8'");
+  for (const auto& [name, flag] : migrated.flags) EXPECT_EQ(flag.role, config.record().at(name).role) << name;
 }
 
 }  // namespace wsol::test

@@ -9,9 +9,6 @@ namespace wsol {
 /// resample_interval, with the ranks sharing the resamples. It does not depend on their number. Collective.
 Interval bootstrap_interval(const Result& result, const BootstrapOptions& options, const Communicator& group);
 
-/// compare_results, likewise. Collective.
-Comparison compare(const Result& a, const Result& b, const BootstrapOptions& options, const Communicator& group);
-
 /// compare_repeats, likewise. Collective.
 SeedComparison compare_seeds(const Repeats& a, const Repeats& b, const BootstrapOptions& options,
                              const Communicator& group);

@@ -40,6 +40,7 @@ struct EvalOptions {
   std::uint64_t seed = 0;  ///< Of the bootstrap.
   int threads = 0;         ///< Scoring threads of each rank; 0 follows the rank's cores.
   int batch_size = 32;     ///< Ranks take whole batches, so an image's batch never depends on the rank count.
+  bool finds_largest_contour_threshold = false;  ///< See Result::largest_contour_threshold.
 };
 
 /// The default options, but for those that give this rule.
@@ -49,17 +50,14 @@ EvalOptions options_of_rule(const Rule& rule);
 /// config files, which hold all three.
 Settings expand_box_v2_metric(Settings command_line);
 
-/// Throws the InputError that `evaluate` would if saving the split's maps at this EvalOptions::scoremap_path would
-/// replace anything but maps that it saved itself. For a long job to call at its start.
-void check_scoremap_output(const std::filesystem::path& path, const Split& split);
-
 /// The images of `split` that the result is of, which are fewer after --num_val_sample_per_class. None if their lists
 /// or masks are no longer those that were scored.
 std::optional<Split> select_scored(const Split& split, const Result& result);
 
 /// Scores the source's map of every image of the split. The result is complete on every rank, and the same for any
 /// number of ranks and threads. The source's `begin` and `next` are called from the calling thread, while other
-/// threads score earlier batches. If anything fails on one rank, all ranks throw. Collective.
+/// threads score earlier batches. If anything fails on one rank, all ranks throw, as they do for a test
+/// split with images that the model has seen. Collective.
 Result evaluate(const Split& split, MapSource& source, const EvalOptions& options, const Communicator& group);
 
 }  // namespace wsol

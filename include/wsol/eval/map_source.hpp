@@ -8,6 +8,7 @@
 
 #include "wsol/core/settings.hpp"
 #include "wsol/metrics/types.hpp"
+#include "wsol/records/provenance.hpp"
 #include "wsol/shards/split.hpp"
 
 namespace wsol {
@@ -37,9 +38,13 @@ class MapSource {
   /// Starts a pass in which `next` will be called once for each of `batches`, in order. Makes no collective call.
   virtual void begin(const Split& split, std::vector<ImageRange> batches) = 0;
   virtual MapBatch next() = 0;
+  /// After the pass, throws on every rank if its maps must not be scored. Collective.
+  virtual void finish(const Communicator& /*group*/) {}
 
   /// The flags of `wsol_dist evaluate` that name this source, with absolute paths. Results record them.
   virtual Settings description() const = 0;
+  /// What made the maps, as far as that is known after `check`.
+  virtual Provenance provenance() const { return {}; }
 
   /// How many of this pass's maps each remark applies to. A remark continues "12 of 200 maps ...".
   virtual std::map<std::string, std::int64_t> remarks() const { return {}; }

@@ -28,22 +28,7 @@ using ShareResamples = std::function<void(std::span<double> scores, const ScoreR
 /// The interval of a result's headline score, with thresholds chosen anew in each resample. Needs its outcomes.
 Interval resample_interval(const Result& result, const BootstrapOptions& options, const ShareResamples& share = {});
 
-struct Comparison {
-  double difference = 0;  ///< The second headline score minus the first.
-  Interval interval;      ///< Of the difference, with both scored on the same resamples.
-
-  /// Whether the interval leaves out 0.
-  bool is_significant() const { return interval.low > 0 || interval.high < 0; }
-};
-
 /// Whether both say what the images held that their maps were made from, and disagree.
 bool saw_other_images(const Result& a, const Result& b);
-
-/// Throws an InputError unless both have outcomes, of the same images under the same rule.
-Comparison compare_results(const Result& a, const Result& b, const BootstrapOptions& options,
-                           const ShareResamples& share = {});
-
-/// A table and a verdict, without a final newline.
-std::string format_comparison(const Result& a, const Result& b, const Comparison& comparison);
 
 }  // namespace wsol

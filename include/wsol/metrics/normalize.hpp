@@ -39,25 +39,20 @@ struct MapOptions {
   void check() const;
   /// The flags that give these options, for Result::source.
   std::map<std::string, std::string> description() const;
-  /// As MapSource::remarks, given how many maps had each of the MapChanges.
-  std::map<std::string, std::int64_t> remarks(std::int64_t resized, std::int64_t not_finite) const;
+  /// As MapSource::remarks, given how many maps were resized.
+  std::map<std::string, std::int64_t> remarks(std::int64_t resized) const;
 
   bool operator==(const MapOptions&) const = default;
-};
-
-/// What a result must say was done to a map.
-struct MapChanges {
-  bool was_resized = false;
-  bool was_not_finite = false;
 };
 
 /// "12 of 200 maps " and each remark that applies to any.
 std::vector<std::string> notes_on_maps(const std::map<std::string, std::int64_t>& remarks, std::int64_t maps);
 
 /// Applies `options` to a map of `height` x `width` values, row by row. Returns `buffer`, or `raw` itself if it needs
-/// no change. Its values are then unchecked, since scoring checks them as it reads them. InputErrors name `origin`.
+/// no change. Its values are then unchecked, since scoring checks them as it reads them. InputErrors name `origin`,
+/// and a NaN or an infinity is one under any options.
 std::span<const double> prepare_map(std::span<const double> raw, int height, int width, const MapOptions& options,
-                                    std::string_view origin, ScoreMap& buffer, MapChanges& changes);
+                                    std::string_view origin, ScoreMap& buffer);
 
 /// Whether every value is in [0, 1], which a NaN is not.
 bool are_scores(std::span<const double> values);

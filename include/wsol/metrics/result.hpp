@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "wsol/core/settings.hpp"
 #include "wsol/metrics/rule.hpp"
+#include "wsol/records/provenance.hpp"
 
 namespace wsol {
 
@@ -53,6 +55,9 @@ struct ImageOutcome {
   Evidence evidence;
 };
 
+/// The entries of Result::source that only say which files the maps came from.
+inline constexpr std::array source_files{"checkpoint", "checkpoint_checksum", "scoremap_root", "predictions"};
+
 struct Result {
   std::string dataset;
   std::string split;
@@ -79,13 +84,21 @@ struct Result {
   Settings source;                 ///< MapSource::description().
   Settings settings;               ///< The caller's to fill.
   std::map<std::string, std::string> versions;
-  /// Of the images' contents, where the maps were made from them. None in results of the first release.
-  std::optional<std::uint64_t> image_fingerprint;
-  Settings inputs;  ///< Where the lists, masks and images were really read.
+  /// Of the images' contents, where the maps were made from them.
+  Fingerprint image_fingerprint;
+  Settings inputs;        ///< Where the lists, masks and images were really read.
+  Provenance provenance;  ///< Of the maps.
+  /// The best for the box of the largest contour, where that was sought beside a rule of all contours.
+  std::optional<double> largest_contour_threshold;
+
+  ImagesUsed scored_on() const;
 
   /// The score of that name, or null.
   const Score* find_score(const std::string& name) const;
 };
+
+/// Those of Result::inputs that are the flags of the mask rule.
+Settings mask_rule_in(Settings inputs);
 
 /// The name of the score of box accuracy at an IoU, given in percent.
 std::string accuracy_name(int iou);

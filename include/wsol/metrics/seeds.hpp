@@ -46,7 +46,7 @@ struct SeedComparison {
   bool is_significant() const { return interval.low > 0 || interval.high < 0; }
 };
 
-/// Throws an InputError where compare_results would for any pair.
+/// Throws an InputError unless all have outcomes, of the same images under the same rule.
 SeedComparison compare_repeats(const Repeats& a, const Repeats& b, const BootstrapOptions& options,
                                const ShareResamples& share = {});
 

@@ -31,15 +31,13 @@ struct ReportOptions {
   int threads = 1;
   /// reopen_model_source, passed in so that reports need no LibTorch.
   std::function<std::unique_ptr<MapSource>(const Settings& description, const std::string& dataset)> reopen_model;
-  /// The training flags' defaults, for results from before a flag existed.
-  Settings flag_defaults;
 
   std::vector<std::string> columns = {"score"};
   std::string scores = "differences";  ///< Or "absolute".
   std::string relative_to = "CAM";
   bool brief = false;
 
-  /// Binds a flag to each field, but for `threads` and the two after it.
+  /// Binds a flag to each field, but for `threads` and `reopen_model`.
   void add_flags(Flags& flags);
   /// Only to the four roots.
   void add_root_flags(Flags& flags);

@@ -26,16 +26,19 @@ class SearchSpace {
   /// As `draw`, but trials that differ only in their place in a grid of seeds share their random values, and so are
   /// repeats of each other.
   Settings draw_with_repeats(std::uint64_t seed, std::int64_t index) const;
+  /// Whether a trial can have this method or architecture. The lines of other sections play no part.
+  bool reaches(const std::string& section) const;
   /// The lines that are in use, which tell whether two searches are the same.
-  const Settings& lines() const { return lines_; }
+  Settings lines() const;
 
  private:
   enum class Distribution { grid, choice, uniform, loguniform, integer, reciprocal };
   struct Dimension {
-    std::string section;  ///< A dataset, architecture or method to which it is limited, or empty.
+    std::string section;  ///< An architecture or a method to which it is limited, or empty.
     std::string flag;
     Distribution distribution;
     std::vector<std::string> operands;
+    std::string line;  ///< In one spelling.
   };
   void add(const std::string& section, const std::string& flag, const std::string& text);
   InputError fault(const std::string& flag, const std::string& problem) const;
@@ -44,7 +47,6 @@ class SearchSpace {
   std::string source_;
   Settings fixed_;
   Settings defaults_;
-  Settings lines_;
   std::vector<Dimension> dimensions_;  ///< Each after those on which it depends.
   std::int64_t grid_size_ = 1;
 };

@@ -20,18 +20,17 @@ std::optional<TrialStatus> trial_status_named(std::string_view name);
 
 struct TrialSummary {
   std::int64_t index = 0;
-  std::string status;                  ///< name_of(state()).
-  std::string contest;                 ///< DATASET_ARCHITECTURE_METHOD: the trials that compete for one test.
-  Settings varied;                     ///< What the search chose.
-  int epochs = 0;                      ///< Trained so far.
+  TrialStatus status = TrialStatus::pending;
+  std::string cell;  ///< DATASET_ARCHITECTURE_METHOD: a cell of the table, whose trials give one winner.
+  Settings varied;   ///< What the search chose.
+  int epochs = 0;    ///< Trained so far.
   std::optional<double> localization;  ///< On val, after the last of those.
   std::optional<double> loss;          ///< In training, during the last of those.
   bool is_winner = false;
 
-  TrialStatus state() const { return trial_status_named(status).value_or(TrialStatus::pending); }
   /// The benchmark's rule: it diverged, or finished with a training loss above 2.
   bool failed_to_converge() const {
-    return state() == TrialStatus::diverged || (state() == TrialStatus::finished && loss > 2.0);
+    return status == TrialStatus::diverged || (status == TrialStatus::finished && loss > 2.0);
   }
 };
 

@@ -24,7 +24,7 @@ struct SweepOptions {
   void add_flags(Flags& flags);
 };
 
-/// Runs or continues a search in which the training flags `fixed` stay as they are, then tests each contest's winner.
+/// Runs or continues a search in which the training flags `fixed` stay as they are, then tests each cell's winner.
 /// Returns Status::stopped_early after a stop signal. Collective.
 Status sweep(const SweepOptions& options, const Settings& fixed, const Communicator& world);
 

@@ -20,12 +20,8 @@ struct SweepProgress {
 };
 
 void write_sweep_progress(const fs::path& folder, const SweepProgress& progress);
-void remove_sweep_progress(const fs::path& folder);
 
 /// None if the folder has no such file. A damaged one is an InputError.
 std::optional<SweepProgress> read_sweep_progress(const fs::path& folder);
-
-/// A trial's run folder, relative to the sweep's.
-fs::path trial_subfolder(std::int64_t trial);
 
 }  // namespace wsol

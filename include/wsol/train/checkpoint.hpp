@@ -6,8 +6,8 @@
 #include "wsol/core/settings.hpp"
 #include "wsol/dist/communicator.hpp"
 #include "wsol/models/safetensors.hpp"
+#include "wsol/records/provenance.hpp"
 #include "wsol/train/history.hpp"
-#include "wsol/train/run_inputs.hpp"
 
 namespace wsol {
 
@@ -19,7 +19,6 @@ struct RunState {
   int epochs_done = 0;
   std::int64_t batches_done = 0;  ///< Of the next epoch.
   double loss_sum = 0;            ///< Over the images of those batches.
-  RunInputs inputs;
   History history;
 };
 
@@ -29,6 +28,7 @@ struct Checkpoint {
   std::optional<RunState> state;         ///< Converted checkpoints have none.
   Safetensors file;                      ///< The tensors.
   std::vector<std::string> class_names;  ///< By label. Empty if the dataset or the checkpoint's writer had none.
+  Provenance provenance;
 };
 
 void write_checkpoint(const fs::path& path, const Checkpoint& checkpoint);
@@ -39,6 +39,9 @@ Safetensors read_safetensors(const fs::path& path, const Communicator& group);
 
 /// Reads the metadata. Throws an InputError if this is not a checkpoint, or one of a later format.
 Checkpoint as_checkpoint(Safetensors file);
+
+/// The checkpoint that `flag` names: a file, or a run folder for the one that the run tests. Collective.
+Checkpoint open_checkpoint(const std::string& flag, const fs::path& file_or_run, const Communicator& group);
 
 /// A digest of a network's tensors alone, so that the same weights have the same in any file.
 std::uint64_t weights_fingerprint(const Safetensors& file);

@@ -75,18 +75,14 @@ struct TrainConfig {
   bool is_untuned = false;     ///< The learning rate was left out, and no preset was tuned for this case.
 
   void add_flags(Flags& flags);
-  /// What config.ini holds: every flag but --resume and --override_cache, so that repeating a run deletes nothing.
+  /// What config.ini holds: no other method's flags, and not --resume or --override_cache, so that repeating a run
+  /// deletes nothing.
   Settings settings() const;
+  /// What its Provenance holds.
+  RecordedFlags record() const;
 };
 
 /// The flags `given`, with presets for those left out. Throws an InputError if they do not make sense together.
 TrainConfig resolve_config(const Settings& given);
-
-/// Whether a flag can change a run's outcome, and not only where or how it is carried out.
-bool is_hyperparameter(const std::string& flag);
-
-/// "--lr was 0.1 and is now 0.2" for each setting that differs and would change the outcome. A flag that
-/// `before` lacks did not exist then, and counts as having had its default.
-std::vector<std::string> changed_hyperparameters(const Settings& before, const Settings& now);
 
 }  // namespace wsol

@@ -22,13 +22,13 @@ class Stopped : public Error {
 
 /// Starts or resumes the run in its folder, and trains until `last_epoch` is validated. Never opens the test split.
 /// Collective.
-History train(TrainConfig config, int last_epoch, const Device& device, const Communicator& group);
-
-/// As `train`, but says also what the run was made from.
-RunState train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group);
+History train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group);
 
 /// Trains to the end, then tests once: resuming a run that has its result only reads it, if it is of today's data. The
 /// result is complete on the root. Collective.
 Result train_and_test(TrainConfig config, const Device& device, const Communicator& group);
+
+/// Throws an InputError if the result that is kept at `path` is not of today's test split.
+void check_tested_on(const Result& result, const fs::path& path, const Split& test);
 
 }  // namespace wsol

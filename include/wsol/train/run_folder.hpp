@@ -3,29 +3,16 @@
 #include <exception>
 #include <optional>
 
-#include "wsol/core/folder_lock.hpp"
 #include "wsol/core/log.hpp"
+#include "wsol/records/layout.hpp"
+#include "wsol/records/output.hpp"
 #include "wsol/train/checkpoint.hpp"
 #include "wsol/train/config.hpp"
 
 namespace wsol {
 
-/// The files of a run folder.
-namespace run_files {
-inline constexpr const char* config = "config.ini";
-inline constexpr const char* metrics = "metrics.jsonl";
-inline constexpr const char* log = "log.log";
-inline constexpr const char* last_checkpoint = "last_checkpoint.safetensors";
-inline constexpr const char* previous_checkpoint = "previous_checkpoint.safetensors";
-inline constexpr const char* best_checkpoint = "best_checkpoint.safetensors";
-inline constexpr const char* result = "result.json";
-inline constexpr const char* val_result = "val_result.json";
-inline constexpr const char* scoremaps = "scoremaps";
-inline constexpr const char* progress = "progress.json";
-}  // namespace run_files
-
-/// For a run's folder, the checkpoint that the run tests, or else the one that is left. Any other path as it is.
-fs::path checkpoint_of(const fs::path& file_or_run);
+/// As `differences`, but a run may be made longer.
+Differences differences_but_for_length(const Provenance& stored, const Provenance& today);
 
 /// A run's folder, of which the group's root is the only writer. Member functions are collective unless they say not.
 class RunFolder {
@@ -35,10 +22,13 @@ class RunFolder {
   RunFolder(const RunOptions& options, Communicator group);
 
   /// Not collective.
-  fs::path operator/(const char* file) const { return path_ / file; }
+  const RunLayout& files() const { return files_; }
 
   /// Whether the root sees this file.
-  bool has(const char* file) const;
+  bool has(const fs::path& file) const;
+  /// Throws an InputError if the file or run that `flag` names is one that this run would replace, however it is
+  /// linked.
+  void refuse_own(const std::string& flag, const fs::path& input) const;
 
   /// With --resume, the latest undamaged checkpoint, if the run has any.
   std::optional<Checkpoint> checkpoint_to_resume() const;
@@ -52,16 +42,18 @@ class RunFolder {
   /// `make` is called on the root alone. The earlier last checkpoint becomes the previous one.
   void save_last(const std::function<Checkpoint()>& make) const;
   void save_best(const std::function<Checkpoint()>& make) const;
+  /// After the last epoch, has the best checkpoint say that it is the best of the whole run.
+  void mark_best_as_final(const TrainConfig& config, const Provenance& run) const;
   void save_history(const History& history) const;
   /// Adds why the run ended to its log. Not collective.
   void log_failure(const std::exception& exception);
 
  private:
-  fs::path path_;
+  RunLayout files_;
   bool resumes_;
   bool overrides_;
   Communicator group_;
-  std::optional<FolderLock> lock_;
+  Output output_;
   std::optional<log::FileCopy> log_;
 };
 

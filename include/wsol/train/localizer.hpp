@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "wsol/dist/device.hpp"
+#include "wsol/eval/map_source.hpp"
+#include "wsol/inference/extraction.hpp"
+#include "wsol/metrics/normalize.hpp"
+#include "wsol/shards/loader.hpp"
+#include "wsol/train/checkpoint.hpp"
+
+namespace wsol {
+
+struct Model;
+
+struct LocalizerOptions {
+  Device device;
+  Extraction extraction;
+  MapOptions maps{Normalization::minmax};
+};
+
+/// What a network says of a batch. The maps are normalised when they are read, on the reader's thread.
+struct Localization : MapBatch {
+  std::vector<int> labels;            ///< That each map is of.
+  std::vector<double> probabilities;  ///< Of those labels. Empty if the network does not classify.
+};
+
+/// The one way from weights to score maps, in fp32: network, extractor and normalisation.
+class Localizer {
+ public:
+  /// `weights` are the flags that name the model's weights, as in MapSource::description().
+  Localizer(std::shared_ptr<const Model> model, LocalizerOptions options, const Settings& weights = {},
+            Provenance provenance = {});
+  Localizer(const Checkpoint& checkpoint, const LocalizerOptions& options);
+
+  /// Of the network's input.
+  int side() const;
+  bool classifies() const;
+  const Settings& description() const { return description_; }
+  const Provenance& provenance() const { return provenance_; }
+  /// Throws an InputError unless the split's labels mean what the checkpoint's do.
+  void check_classes(const Split& split) const;
+
+  /// `pixels` are whole images of RGB bytes. Without `labels`, each map is of the likeliest class. Throws NotFinite.
+  Localization localize(std::span<const std::uint8_t> pixels, std::span<const std::int64_t> labels) const;
+
+  /// The network gave a NaN or an infinity.
+  class NotFinite : public InputError {
+   public:
+    using InputError::InputError;
+  };
+
+ private:
+  std::shared_ptr<const Model> model_;
+  LocalizerOptions options_;
+  Settings description_;
+  Provenance provenance_;
+  std::optional<Checkpoint> classes_;  ///< Without its tensors.
+};
+
+/// A Localizer's maps of a split's true classes.
+class ModelMaps : public MapSource {
+ public:
+  ModelMaps(Localizer localizer, int loader_threads) : localizer_(std::move(localizer)), threads_(loader_threads) {}
+
+  void check(const Split& split, const Communicator& /*group*/) override { localizer_.check_classes(split); }
+  void begin(const Split& split, std::vector<ImageRange> batches) override;
+  MapBatch next() override;
+  Settings description() const override { return localizer_.description(); }
+  Provenance provenance() const override { return localizer_.provenance(); }
+
+  int side() const { return localizer_.side(); }
+  /// Whether a pass ended on this rank with Localizer::NotFinite, whose type does not cross ranks.
+  bool was_not_finite() const { return was_not_finite_; }
+
+ private:
+  Localizer localizer_;
+  int threads_;
+  bool was_not_finite_ = false;
+  std::optional<Split> split_;
+  std::optional<Loader> loader_;
+};
+
+/// The network that a checkpoint describes.
+ModelConfig model_config_of(const Checkpoint& checkpoint);
+
+/// A pretrained network as it is. Refuses one with layers that the weights do not cover. Collective.
+Localizer pretrained_localizer(ModelConfig config, const std::string& weights, const std::string& dataset,
+                               const LocalizerOptions& options, const Communicator& group);
+
+/// The source of a MapSource::description() that names a checkpoint or pretrained weights, for this process alone.
+std::unique_ptr<MapSource> reopen_model_source(const Settings& description, const std::string& dataset);
+
+}  // namespace wsol
