@@ -11,6 +11,26 @@ namespace {
 
 using Names = std::set<std::string>;
 
+/// People who type each class write "Dog" and "dog" for one. In codes such as Q, q and B-, each sign counts.
+class Spellings {
+ public:
+  explicit Spellings(Omissions& omissions) : omissions_(omissions) {}
+
+  /// The spelling that was met first.
+  std::string unified(const std::string& name, const Source& source) {
+    const auto plain = plain_name(name);
+    if (source.declares_classes || plain.size() < 3 || plain.size() != name.size()) return name;
+    const auto& first = by_plain_name_.emplace(plain, name).first->second;
+    if (first != name)
+      omissions_.add("other spellings of a class's name", fmt::format("{} for {} in {}", name, first, source.path));
+    return first;
+  }
+
+ private:
+  Omissions& omissions_;
+  std::map<std::string, std::string> by_plain_name_;
+};
+
 /// What the weightiest rows say an image's classes are.
 struct Labels {
   Names names;
@@ -18,13 +38,13 @@ struct Labels {
   const Row* rival = nullptr;  ///< One that says otherwise.
 };
 
-Labels labels_of(const Photo& photo, bool takes_numbers) {
+Labels labels_of(const Photo& photo, bool takes_numbers, Spellings& spellings) {
   Labels labels;
   for (const auto* row : photo.rows) {
     if (row->classes.empty() || row->source->is_prediction) continue;
     if (!takes_numbers && parse_number(row->classes.front())) continue;
     Names names;
-    for (const auto& name : row->classes) names.insert(composed(name));
+    for (const auto& name : row->classes) names.insert(spellings.unified(composed(name), *row->source));
     if (labels.row == nullptr || row->class_weight > labels.row->class_weight) {
       labels = {names, row};
     } else if (row->class_weight == labels.row->class_weight && names != labels.names) {
@@ -53,22 +73,6 @@ class ClassIndex {
   std::map<std::string, std::vector<std::string>> by_plain_name_;
 };
 
-/// People who type each box's class write "Dog" and "dog" for one. In codes such as Q, q and B-, each sign counts.
-void unify_spellings(Photos& photos, Omissions& omissions) {
-  std::map<std::string, std::string> spellings;
-  for (auto& photo : photos) {
-    for (auto& box : photo.boxes) {
-      const auto plain = plain_name(box.category);
-      if (photo.annotation->source->declares_classes || plain.size() < 3 || plain.size() != box.category.size())
-        continue;
-      const auto& first = spellings.emplace(plain, box.category).first->second;
-      if (first == box.category) continue;
-      omissions.add("other spellings of a class's name", fmt::format("{} for {} in {}", box.category, first, photo.id));
-      box.category = first;
-    }
-  }
-}
-
 /// "Boeing_737" of Boeing_737_12.jpg.
 std::string class_in_file_name(const std::string& id) {
   const auto original = original_name(without_extension(file_name_of(id)));
@@ -81,9 +85,11 @@ class ClassResolver {
  public:
   ClassResolver(Photos& photos, const ListOptions& options, Omissions& omissions)
       : photos_(photos), takes_largest_(options.several_classes == "largest"), omissions_(omissions) {
-    for (const auto& photo : photos) {
+    Spellings spellings(omissions);
+    for (auto& photo : photos) {
       if (!photo.class_folder.empty()) folders_.insert(photo.class_folder);
-      for (const auto& box : photo.boxes) {
+      for (auto& box : photo.boxes) {
+        box.category = spellings.unified(box.category, *photo.annotation->source);
         if (!box.category.empty()) categories_.insert(box.category);
       }
     }
@@ -91,7 +97,7 @@ class ClassResolver {
     const auto is_named = [](const std::string& category) { return !parse_number(category); };
     const bool takes_numbers = std::ranges::count_if(categories_, is_named) < 2;
     for (const auto& photo : photos) {
-      labels_.push_back(labels_of(photo, takes_numbers));
+      labels_.push_back(labels_of(photo, takes_numbers, spellings));
       label_names_.insert(labels_.back().names.begin(), labels_.back().names.end());
     }
     for (std::size_t photo = 0; photo < photos.size(); ++photo) {
@@ -244,7 +250,6 @@ void keep_own_boxes(Photos& photos, Omissions& omissions) {
 }  // namespace
 
 std::string resolve_classes(Photos& photos, const ListOptions& options, Omissions& omissions) {
-  unify_spellings(photos, omissions);
   ClassResolver resolver(photos, options, omissions);
   const bool is_guess = options.classes_from == "auto";
   std::string origin = "the annotations";

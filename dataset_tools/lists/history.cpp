@@ -10,7 +10,7 @@
 
 namespace wsol::listing {
 
-const std::string& more_exposed(const std::string& one, const std::string& other) {
+std::string more_exposed(const std::string& one, const std::string& other) {
   return std::ranges::find(split_names, other) < std::ranges::find(split_names, one) ? other : one;
 }
 

@@ -9,7 +9,7 @@
 namespace wsol::listing {
 
 /// Of two splits, the one that a model learns more from: train before val, and val before test. "" comes last.
-const std::string& more_exposed(const std::string& one, const std::string& other);
+std::string more_exposed(const std::string& one, const std::string& other);
 
 /// The split that each image had in a dataset's earlier lists, and how those were held out. It is stored with the
 /// lists, so that an image is still known after it was renamed, or taken away and put back.

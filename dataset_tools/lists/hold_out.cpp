@@ -171,23 +171,23 @@ HeldOut hold_out(Photos& photos, const Shares& given, bool needs_truth, History&
   struct Draw {
     std::string split;
     std::string origin;
-    std::optional<double> Shares::*share;
+    double share;
+    bool is_given;
+    bool is_changed;
   };
-  std::vector<Draw> draws{{"test", "train", &Shares::test},
-                          {"val", takes_val_from_test ? "test" : "train", &Shares::val}};
-  std::erase_if(draws, [&](const Draw& draw) { return divider.has(draw.split) || shares.*draw.share == 0; });
-  const auto is_changed = [&](const Draw& draw) {
-    return earlier.*draw.share && shares.*draw.share != earlier.*draw.share;
-  };
+  std::vector<Draw> draws{
+      {"test", "train", *shares.test, given.test.has_value(), earlier.test && shares.test != earlier.test},
+      {"val", takes_val_from_test ? "test" : "train", *shares.val, given.val.has_value(),
+       earlier.val && shares.val != earlier.val}};
+  std::erase_if(draws, [&](const Draw& draw) { return divider.has(draw.split) || draw.share == 0; });
   for (const auto& draw : draws) {
     divider.note_as_drawn(draw.split, draw.origin);
-    if (!is_changed(draw)) divider.restore(draw.split);
+    if (!draw.is_changed) divider.restore(draw.split);
   }
   HeldOut held_out;
   for (const auto& draw : draws) {
-    const bool is_first = !divider.has(draw.split) && (given.*draw.share || !history.had_truth());
-    divider.draw(draw.split, draw.origin, *(shares.*draw.share), std::llround(*shares.seed),
-                 is_changed(draw) || is_first);
+    const bool is_first = !divider.has(draw.split) && (draw.is_given || !history.had_truth());
+    divider.draw(draw.split, draw.origin, draw.share, std::llround(*shares.seed), draw.is_changed || is_first);
     if (divider.has(draw.split)) held_out.origins[draw.split] = draw.origin;
   }
   held_out.kept = divider.count_kept();

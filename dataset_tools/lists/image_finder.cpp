@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "names.hpp"
@@ -150,10 +151,10 @@ ImageFinder::Bucket ImageFinder::likeliest(const Bucket& candidates, const Query
   std::map<std::array<std::int64_t, 4>, Bucket> by_rank;
   for (const auto photo : candidates) {
     const auto& folders = photos_[photo].folders;
-    const auto ending = std::mismatch(folders.rbegin(), folders.rend(), query.folders.rbegin(), query.folders.rend());
+    const auto ending = std::ranges::mismatch(std::views::reverse(folders), std::views::reverse(query.folders));
     const auto is_shared = [&](const std::string& folder) { return has_folder(query.folders, folder); };
     const std::array<std::int64_t, 4> rank{places_[photo].split == query.place.split ? 1 : 0,
-                                           ending.first - folders.rbegin(), std::ranges::count_if(folders, is_shared),
+                                           ending.in1 - folders.rbegin(), std::ranges::count_if(folders, is_shared),
                                            extension_of(photos_[photo].id) == query.extension ? 1 : 0};
     by_rank[rank].push_back(photo);
   }

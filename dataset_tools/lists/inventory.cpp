@@ -63,7 +63,7 @@ std::vector<std::string> find_files(const fs::path& folder, const std::vector<st
 bool holds_predictions(const fs::path& folder) { return fs::exists(folder / ".predicted"); }
 
 std::optional<fs::path> path_under(const fs::path& inner, const fs::path& outer) {
-  const auto spelt = fs::absolute(inner).lexically_normal().lexically_relative(fs::absolute(outer).lexically_normal());
+  auto spelt = fs::absolute(inner).lexically_normal().lexically_relative(fs::absolute(outer).lexically_normal());
   if (is_contained(spelt.native())) return spelt;
   const auto real =
       fs::weakly_canonical(fs::absolute(inner)).lexically_relative(fs::weakly_canonical(fs::absolute(outer)));

@@ -58,9 +58,9 @@ std::string doubt_of(const Source& source, const Use& use, std::size_t image_cou
   return fmt::format("names {} of the images, but not their split", use.images);
 }
 
-void match_rows(Photos& photos, const Table& table, const ImageFinder& finder, Omissions& omissions) {
+void match_rows(Photos& photos, Table& table, const ImageFinder& finder, Omissions& omissions) {
   std::vector<std::vector<MatchedRow>> matched(photos.size());
-  std::unordered_map<Source*, Use> uses;
+  std::unordered_map<const Source*, Use> uses;
   for (const auto& row : table.rows) {
     auto match = finder.find(row.names.front(), *row.source, row.split);
     auto sureness = match.is_in_other_split ? Sureness::from_other_split : Sureness::sure;
@@ -91,8 +91,9 @@ void match_rows(Photos& photos, const Table& table, const ImageFinder& finder, O
     }
   }
   for (std::size_t photo = 0; photo < photos.size(); ++photo) keep_surest(photos[photo], matched[photo], omissions);
-  for (auto& [source, use] : uses) {
-    if (source->doubt.empty()) source->doubt = doubt_of(*source, use, photos.size());
+  for (auto& source : table.sources) {
+    if (source.doubt.empty() && uses.contains(&source))
+      source.doubt = doubt_of(source, uses.at(&source), photos.size());
   }
 }
 
@@ -134,7 +135,9 @@ Resolution resolve(Photos& photos, Table& table, ImageFinder& finder, const List
   finder.add_folders_of(table);
   match_rows(photos, table, finder, omissions);
   if (!options.boxes.empty()) resolve_boxes(photos, table, options.drawn_on, omissions);
+  const auto image_count = photos.size();
   Resolution resolution{.splits_from = resolve_splits(photos, omissions)};
+  resolution.has_images_in_no_split = resolution.splits_from.empty() || photos.size() < image_count;
   note_given_splits(photos, table, options, resolution, omissions);
   if (!options.masks.empty()) resolve_masks(photos, options.drawn_on, omissions);
   resolution.classes_from = resolve_classes(photos, options, omissions);

@@ -17,6 +17,7 @@ struct Resolution {
   std::map<std::string, std::string> given_splits;
   /// Those of them in which nothing gives any image a box or a mask, as in a contest's test set.
   std::set<std::string> unlabelled_splits;
+  bool has_images_in_no_split = false;
 };
 
 /// Gives the photos their splits, classes and truth from the table, and leaves out those that cannot be used. Flaws are

@@ -63,10 +63,12 @@ class SourceReader {
     auto rows = read(source);
     source.is_recognised = source.is_recognised || !rows.empty();
     const bool has_boxes = std::ranges::any_of(rows, [](const Row& row) { return row.kind == RegionKind::boxes; });
-    const auto says_more = [](const Row& row) { return row.split_weight == Weight::stated || !row.classes.empty(); };
+    // COCO's captions have rows too.
+    const bool is_of_use =
+        has_boxes || may_name_yolo_classes(context) || (!rows.empty() && rows.front().coco_id.empty());
     if (!source.doubt.empty()) {
       omissions_.add("files that were not understood", fmt::format("{}, which {}", path, source.doubt));
-    } else if (gives_truth && !has_boxes && std::ranges::none_of(rows, says_more) && !may_name_yolo_classes(context)) {
+    } else if (gives_truth && !is_of_use) {
       omissions_.add("files that hold no boxes", context);
     } else if (!gives_truth && has_boxes) {
       omissions_.add("files of boxes that --boxes does not name", context);
@@ -99,7 +101,8 @@ class SourceReader {
       if (auto rows = read_yolo(source, is_named_as_image, classes, omissions_); !rows.empty()) return rows;
     }
     static const std::set<std::string> table_endings{".csv", ".jsonl", ".list", ".lst", ".ndjson", ".tsv", ".txt"};
-    if (table_endings.contains(ending)) return is_about_the_dataset(title) ? Rows() : tables_.read_file(source);
+    if (table_endings.contains(ending) || (ending.empty() && is_split_name))
+      return is_about_the_dataset(title) ? Rows() : tables_.read_file(source);
     if (source.gives_truth) {
       if (ending == ".json") return read_json_file(source, tables_, omissions_);
       const auto start = start_of_file(source.path);
@@ -163,6 +166,7 @@ void read_sources(const OtherFiles& dataset, const ListOptions& options, const P
     }
   }
   std::vector<std::string> contexts;
+  contexts.reserve(files.size());
   for (const auto& [key, file] : files) contexts.push_back(key.first);
   const auto other_sets = other_image_sets(contexts, options.truth());
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <fstream>
+#include <ranges>
 
 #include "names.hpp"
 #include "wsol/core/text.hpp"
@@ -23,8 +24,7 @@ Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
   std::string text(std::min(fs::file_size(path), most_bytes), ' ');
   std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text, '\0');
-  std::ranges::replace_if(
-      text, [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
   Mentions mentions;
   const auto consider = [&](const std::string& word) {
     // Any file has short numbers.
@@ -35,8 +35,7 @@ Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
   constexpr const char* marks = " \"',:;<=>[]{|}";
   for (const auto& word : split_words(text, marks)) consider(word);
   if (!mentions.images.empty()) return mentions;
-  std::ranges::replace_if(
-      text, [](unsigned char byte) { return byte >= 0x7F; }, ' ');
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte >= 0x7F; }, ' ');
   for (auto word : split_words(text, marks)) {
     // A pickle's next instruction may be a letter.
     if (!has_image_extension(word) && has_image_extension(word.substr(0, word.size() - 1))) word.pop_back();
@@ -69,7 +68,7 @@ bool is_data_file(const std::string& file) {
 std::string suspicion_of(const Source& source, const HeldOut& held_out, const Resolution& resolution,
                          const ImageFinder& finder, std::size_t image_count) {
   if (source.is_of_one_image || (source.is_recognised && source.doubt.empty())) return "";
-  if (cannot_divide(source.context) || !fs::is_regular_file(source.path) || fs::is_empty(source.path)) return "";
+  if (cannot_divide(source.context) || !fs::is_regular_file(source.path)) return "";
   const auto title = without_extension(file_name_of(source.context));
   const auto named_split = split_in_name(title);
   if (is_archive(source.context)) {
@@ -81,8 +80,15 @@ std::string suspicion_of(const Source& source, const HeldOut& held_out, const Re
     return resolution.given_splits.contains(split) && !resolution.unlabelled_splits.contains(split);
   };
   const bool is_any_given = is_given("val") || is_given("test");
-  const bool is_named_for_it =
-      hints_at_split(title) || (is_any_given ? held_out.origins.contains(named_split) : !named_split.empty());
+  const bool is_named_for_it = hints_at_split(title) ||
+                               (is_any_given ? held_out.origins.contains(named_split) : !named_split.empty()) ||
+                               (held_out.origins.contains(source.split) &&
+                                (!source.doubt.empty() || (source.gives_truth && fs::is_empty(source.path))));
+  if (fs::is_empty(source.path)) {
+    // Some tools write an empty list for a split that has no images.
+    const bool may_have_images = resolution.has_images_in_no_split || resolution.given_splits.contains(source.split);
+    return is_named_for_it && may_have_images ? "is empty" : "";
+  }
   if (is_named_for_it && (is_data_file(source.context) || source.is_recognised)) {
     return source.doubt.empty() ? "is named for a split, in a form that is not read" : source.doubt;
   }
@@ -117,6 +123,7 @@ void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution,
                           std::size_t image_count) {
   if (held_out.origins.empty()) return;
   std::vector<std::string> suspects;
+  suspects.reserve(split_like_folders.size());
   for (const auto& folder : split_like_folders) {
     suspects.push_back(
         fmt::format("the folder {} is named for a split, but is not train, val or test beside the others", folder));
@@ -128,12 +135,10 @@ void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution,
     if (!suspicion.empty()) suspects.push_back(fmt::format("{} {}", source.path, suspicion));
   }
   if (suspects.empty()) return;
-  std::vector<std::string> drawn;
-  for (const auto& [split, origin] : held_out.origins) drawn.push_back(split);
   throw InputError(
       "no lists were written: {} would be drawn at random, but the dataset may give its own split:\n  {}\nList the "
       "images of each split in train.txt, val.txt and test.txt. Pass --ignore_files with whatever gives no split",
-      fmt::join(drawn, " and "), fmt::join(suspects, "\n  "));
+      fmt::join(std::views::keys(held_out.origins), " and "), fmt::join(suspects, "\n  "));
 }
 
 }  // namespace wsol::listing

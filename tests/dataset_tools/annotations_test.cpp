@@ -43,6 +43,13 @@ TEST_F(Annotations, EachFormatGivesTheBox) {
        [&] { add_cvat(R"(<ellipse label="{kind}" cx="52" cy="21" rx="15" ry="12" rotation="90"/>)"); },
        [&] { add_label_studio(R"("x": 50, "y": 10, "width": 30, "height": 50, "rotation": 0)"); },
        [&] { add("boxes.json", coco(coco_object(R"("bbox": [40, 6, 64, 36], "bbox_mode": 0)"))); },
+       [&] {
+         add("create_ml.json", "[" +
+                                   for_each(R"({"image": "{name}.png", "annotations": [{"label": "{kind}",
+                 "coordinates": {"x": 52, "y": 21, "width": 24, "height": 30}}]})",
+                                            ",") +
+                                   "]");
+       },
        [&] { add_yolo("0.65 0.35 0.3 0.5 0.9"); }},
       {40, 6, 64, 36});
 }
@@ -85,10 +92,17 @@ TEST_F(Annotations, YoloOnATurnedImageNeedsToBeToldWhichPicture) {
       "Exif\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\6\0\0\0\0\0\0",
       36);
   add("images/0003.png", flat_image({80, 60}, 9, ".jpg").insert(2, exif));
+  const auto tiff = exif.substr(10);
+  add("images/0005.png", flat_image({80, 60}, 9)
+                             .insert(33, std::string("\0\0\0\x1A"
+                                                     "eXIf",
+                                                     8) +
+                                             tiff + "crc "));
+  add("images/0007.png", flat_image({80, 60}, 9, ".webp") + std::string("EXIF\x1A\0\0\0", 8) + tiff);
   EXPECT_THAT(refusal(), AllOf(HasSubstr("0003.png has an EXIF rotation"), HasSubstr("--drawn_on")));
   lists("--boxes dataset/Mine --drawn_on stored");
   expect_items(false);
-  add("labels/0003.txt", "1 0.65 0.65 0.5 0.3");
+  for (const char* name : {"0003", "0005", "0007"}) add(fmt::format("labels/{}.txt", name), "1 0.65 0.65 0.5 0.3");
   lists("--boxes dataset/Mine --drawn_on upright");
   expect_items(false);
 }

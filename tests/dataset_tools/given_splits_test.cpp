@@ -13,6 +13,7 @@ TEST_F(GivenSplits, ListsAndTablesOfEveryShape) {
       {"splits/{split}Images.lst", R"(C:\data\images\{name}.png)", ""},
       {"meta/{split}.csv", "{name},{kind}", "id,label\n"},
       {"info.csv", "{number};{name}.png;{split}", "Made by us\n\nid;picture;usage\n"},
+      {"lists/{split}", "{name}.png 40,6,64,36,{label}", ""},
       {"partition.txt", "{name}.png {split}", ""},
       {"index.jsonl", R"({"file_name": "images/{name}.png", "split": "{split}"})", ""}};
   add_yolo();
@@ -60,6 +61,8 @@ TEST_F(GivenSplits, AFileThatMayGiveOneIsNamedAndNotPassedOver) {
        "0001.png\x94\x8c\x08"
        "0002.png\x94"},
       {"setid.mat", "compressed"},
+      {"train_test_split.txt", ""},
+      {"classes.csv", "file,label,split\n" + for_each("{name}.png,{kind},")},
       {"test.zip", "compressed"},
       {"parts.yaml", "first: [0001.png, 0002.png]"},
       {"instances.json", coco(coco_box, R"("test_ids": [1, 2], )")},

@@ -9,7 +9,7 @@ using ::testing::Each;
 
 class OwnDataset : public PublishedDataset {
  protected:
-  void add_image(const std::string& id, ImageSize size = {40, 20}) const { add(id, flat_image(size, 9, ".jpg") + id); }
+  void add_jpeg(const std::string& id, ImageSize size = {40, 20}) const { add(id, flat_image(size, 9, ".jpg") + id); }
   /// Image i has the box 4,2 to 24,12, of the class ant if i is even, and otherwise bee.
   static std::string coco(const std::vector<std::string>& names, const std::string& more_boxes = "") {
     std::vector<std::string> images;
@@ -27,13 +27,13 @@ class OwnDataset : public PublishedDataset {
   std::vector<std::string> add_images(const std::string& place, int count, const std::string& prefix = "") const {
     std::vector<std::string> names;
     for (int i = 0; i < count; ++i) {
-      add_image(fmt::format("{}{}.jpg", place, i));
+      add_jpeg(fmt::format("{}{}.jpg", place, i));
       names.push_back(fmt::format("{}{}.jpg", prefix, i));
     }
     return names;
   }
 
-  std::string classes() const { return read_file(metadata / class_names_file); }
+  std::string class_lines() const { return read_file(metadata / class_names_file); }
 
   Box box{4, 2, 24, 12};
 };
@@ -45,7 +45,7 @@ TEST_F(OwnDataset, CocoInSplitFoldersWhoseFileNamesRepeat) {
   }
   add("README.roboflow.txt", "Exported on 1 2 3 4 5");
   EXPECT_THAT(lists("--boxes dataset/Mine"), AllOf(ContainsRegex("bee +3 +2 +1"), Not(HasSubstr("warning"))));
-  EXPECT_EQ(classes(), "ant\nbee\n");
+  EXPECT_EQ(class_lines(), "ant\nbee\n");
   EXPECT_THAT(listed("val").boxes, ElementsAre(box, box, box, box));
   EXPECT_EQ(listed("val").ids[2], "valid/1.jpg");
 }
@@ -53,7 +53,7 @@ TEST_F(OwnDataset, CocoInSplitFoldersWhoseFileNamesRepeat) {
 TEST_F(OwnDataset, OneFolderAsLabelStudioExportsIt) {
   write_file(folder / "result.json", coco(add_images("images/", 20, R"(..\media\upload\4\cb0618f6-)")));
   EXPECT_THAT(lists("--boxes result.json"), HasSubstr("classes come from the annotations"));
-  EXPECT_EQ(classes(), "ant\nbee\n");
+  EXPECT_EQ(class_lines(), "ant\nbee\n");
   EXPECT_THAT(sizes(), ElementsAre(14, 2, 4));
   EXPECT_THAT(refusal(""), HasSubstr("nothing gives the classes"));
 }
@@ -71,7 +71,7 @@ TEST_F(OwnDataset, CocoAsItIsPublished) {
       R"({"images": [{"id": 0, "file_name": "v0.jpg"}], "annotations": [{"image_id": 0}]})");
   add("annotations/notes.json", "{,");
   add("train2017/broken.jpg", "");
-  add_image("val2017/background.jpg");
+  add_jpeg("val2017/background.jpg");
   EXPECT_THAT(
       lists("--boxes dataset/Mine/annotations"),
       AllOf(HasSubstr("not in pixels: 1,"), HasSubstr("does not list: 1,"), HasSubstr("unreadable: 1,"),
@@ -115,7 +115,7 @@ TEST_F(OwnDataset, YoloInEachLayoutAndWithEachFileOfNames) {
       add(place + "2.txt", "");
     }
     EXPECT_THAT(lists("--boxes dataset/Mine"), HasSubstr("has no name: 3,")) << names;
-    EXPECT_EQ(classes(), "ant\nbee\n") << names;
+    EXPECT_EQ(class_lines(), "ant\nbee\n") << names;
     EXPECT_THAT(listed("val").boxes, ElementsAre(box, box)) << names;
     EXPECT_THAT(std::string(listed("val").ids[0]), ContainsRegex("valid.*/1.jpg")) << names;
   }
@@ -123,7 +123,7 @@ TEST_F(OwnDataset, YoloInEachLayoutAndWithEachFileOfNames) {
 
 TEST_F(OwnDataset, VocWithItsImageSetsAndCvatsOwnXml) {
   add_images("VOC2007/JPEGImages/", 4);
-  add_image("VOC2007/SegmentationClass/0.png");
+  add_jpeg("VOC2007/SegmentationClass/0.png");
   std::string cvat = "<annotations><meta/>";
   for (int i = 0; i < 4; ++i) {
     const char* name = i == 0 ? "Train" : "car";
@@ -152,7 +152,7 @@ TEST_F(OwnDataset, AClassMayBeCalledTrainAndFoldersNeedNotBeClasses) {
   add_images("car/", 2);
   add_images("train/", 2);
   lists("");
-  EXPECT_EQ(classes(), "car\ntrain\n");
+  EXPECT_EQ(class_lines(), "car\ntrain\n");
   write_file(folder / "boxes.json", coco({"car/0.jpg", "car/1.jpg", "train/0.jpg", "train/1.jpg"}));
   EXPECT_THAT(refusal("--boxes boxes.json"), HasSubstr("--classes_from"));
   EXPECT_THAT(lists("--boxes boxes.json --classes_from annotations"), HasSubstr("label 0 was car and is now ant"));
@@ -185,7 +185,7 @@ TEST_F(OwnDataset, BoxesOnAnUprightPhotographAreTurnedWithIt) {
 TEST_F(OwnDataset, MasksBesideTheirImages) {
   for (const std::string place : {"train/cat/", "train/dog/", "val/cat/", "val/dog/", "test/cat/", "test/dog/"}) {
     for (const char* name : {"a_1.jpg", "a_1_m0.png", "a_1_m1.png", "a_1_ignore.png", "a_1_2.jpg"})
-      add_image(place + name);
+      add_jpeg(place + name);
   }
   EXPECT_THAT(lists("--masks dataset/Mine"), HasSubstr("val images with no truth: 2,"));
   EXPECT_THAT(sizes(), ElementsAre(4, 2, 2));
@@ -209,7 +209,7 @@ TEST_F(OwnDataset, TrimapsInAFolderOfTheirOwnAndClassesInFileNames) {
   for (const std::string masks : {"trimaps", "dataset/Mine/annotations/trimaps"}) {
     if (masks != "trimaps") run_ok(folder.path(), "mkdir dataset/Mine/annotations && mv trimaps " + masks);
     lists("--classes_from file_names --masks " + masks);
-    EXPECT_EQ(classes(), "Bengal\ngreat_pyrenees\n");
+    EXPECT_EQ(class_lines(), "Bengal\ngreat_pyrenees\n");
     EXPECT_THAT(sizes(), ElementsAre(6, 2, 2));
     auto options = roots_in(folder.path(), "Mine");
     options.mask_foreground = {1};
@@ -221,7 +221,7 @@ TEST_F(OwnDataset, ListsFromClassFoldersAndCoco) {
   std::string images;
   std::string boxes;
   for (int image = 0; image < 20; ++image) {
-    add_image(fmt::format("{}/{}.png", image < 10 ? "sea_lion" : "cat", image), {40, 30});
+    add_jpeg(fmt::format("{}/{}.png", image < 10 ? "sea_lion" : "cat", image), {40, 30});
     images += fmt::format(R"({{"id": {0}, "file_name": "export/{0}.png", "width": 40, "height": 30}},)", image);
     for (const auto* members :
          {R"(7, "bbox": [1.4, 2.6, 10, 40])", R"(8, "bbox": [5, 6, 7, 8])", R"(8, "iscrowd": 1)"}) {
@@ -244,7 +244,7 @@ TEST_F(OwnDataset, ListsFromClassFoldersAndCoco) {
 }
 
 TEST_F(OwnDataset, AnnotationsThatAreNestedTooDeeplyAreRefused) {
-  add_image("a/1.png");
+  add_jpeg("a/1.png");
   std::string xml;
   for (int level = 0; level < 100'000; ++level) xml += "<annotation>";
   write_file(folder / "deep.xml", xml);
@@ -255,7 +255,7 @@ TEST_F(OwnDataset, AnnotationsThatAreNestedTooDeeplyAreRefused) {
 }
 
 TEST_F(OwnDataset, ListsFromSplitFoldersAndVoc) {
-  for (const char* id : {"train/a/1.jpg", "train/b/2.jpg", "Validation/b/3,x.JPG"}) add_image(id, {40, 30});
+  for (const char* id : {"train/a/1.jpg", "train/b/2.jpg", "Validation/b/3,x.JPG"}) add_jpeg(id, {40, 30});
   const std::string xml =
       "<annotation><size><width>40</width><height>30</height></size><object><name>thing</name><bndbox>"
       "<xmin> 3 </xmin><ymin>4.0</ymin><xmax>20</xmax><ymax>25</ymax></bndbox></object></annotation>";
@@ -268,7 +268,7 @@ TEST_F(OwnDataset, ListsFromSplitFoldersAndVoc) {
   EXPECT_THAT(listed("val").boxes, ElementsAre(Box{3, 4, 20, 25}));
   replace_in_file(folder / "voc/1.xml", ">40<", ">80<");
   EXPECT_THAT(refusal(flags), HasSubstr("1.xml says 80x30"));
-  add_image("train/a/3,x.jpg", {40, 30});
+  add_jpeg("train/a/3,x.jpg", {40, 30});
   EXPECT_THAT(refusal(flags), HasSubstr("is ambiguous"));
 }
 

@@ -103,6 +103,36 @@ TEST_F(Tables, HuggingFacesMetadata) {
   }
 }
 
+TEST_F(Tables, ColumnsOfClassesThatDifferMatterOnlyIfTheyAreNeeded) {
+  add_images("images/{kind}_{name}.jpg");
+  add_images("annotations/trimaps/{kind}_{name}.png");
+  add_lines("annotations/list.txt", "{kind}_{name} {label} 1 1",
+            "#Image CLASS-ID SPECIES BREED ID\n#ID: 1:37 Class ids\n");
+  add_lines("annotations/{split}.txt", "{kind}_{name} {label} 1 1");
+  EXPECT_THAT(refusal("--masks dataset/Mine/annotations/trimaps"), HasSubstr("choose one with --columns class=NAME"));
+  lists("--masks dataset/Mine/annotations/trimaps --classes_from file_names");
+  expect_items(true, {});
+}
+
+TEST_F(Tables, ADamagedOneIsRefusedWithItsLine) {
+  add_images("{split}/{name}.jpg");
+  add_lines("{split}/metadata.jsonl",
+            R"({"file_name": "{name}.jpg", "label": "{kind}", "bbox": ["40", "6", "24", "30"]})");
+  lists();
+  expect_items(true);
+  add("val/metadata.jsonl", read_file(root / "val/metadata.jsonl") + "{,");
+  EXPECT_THAT(refusal(), HasSubstr("val/metadata.jsonl:7 is damaged"));
+  add("notes.csv", "file,note,label\n0001.jpg,\"two\nlines\",ant");
+  EXPECT_THAT(refusal(), HasSubstr("notes.csv:2: a cell in quotes has a line break"));
+}
+
+TEST_F(Tables, TypedClassesAreOneWhateverTheirCase) {
+  add_images("{name}.png");
+  add("labels.csv", "file,label\n0000,sea lion\n0001,Sea_Lion\n0002,ant");
+  lists("");
+  EXPECT_THAT(classes(), ElementsAre("ant", "sea lion"));
+}
+
 TEST_F(Tables, ClassesForAllAndBoxesForSome) {
   add_images("{split}/{name}.png");
   std::string table = "file,label,xmin,ymin,xmax,ymax\n";

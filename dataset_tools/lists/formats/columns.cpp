@@ -278,7 +278,8 @@ class ColumnFinder {
     };
     const auto is_class = [](const std::string& cell) {
       static const std::set<std::string> endings{".json", ".mat", ".npy", ".txt", ".xml"};
-      return !has_image_extension(cell) && !endings.contains(extension_of(cell)) && cell != "-1";
+      return !has_image_extension(cell) && !endings.contains(extension_of(cell)) && cell != "-1" &&
+             split_words(cell, ",").size() < 4;
     };
     if (split_in_name(title()).empty() && std::ranges::none_of(words, says_classes)) return;
     const bool is_last = width_ == 2 || (width_ <= 4 && !holds_numbers(1)) || (width_ == 3 && !is_free(2));
@@ -298,6 +299,7 @@ class ColumnFinder {
 ChosenColumns parse_columns_flag(const std::vector<std::string>& items) {
   ChosenColumns chosen;
   std::vector<std::string> roles;
+  roles.reserve(known_columns.size());
   for (const auto& known : known_columns) roles.emplace_back(known.role);
   for (const auto& item : items) {
     const auto equals = item.find('=');

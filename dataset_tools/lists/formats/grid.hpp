@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,5 +22,11 @@ Grid read_json_lines(const fs::path& path, std::size_t most_rows);
 
 /// "" past the row's end.
 const std::string& cell_at(const Cells& cells, std::size_t column);
+
+/// The cells from `first` on, with the spaces that separated them.
+std::string rest_of(std::span<const std::string> cells, std::size_t first);
+
+/// Whether the cell is empty, or says so as n/a and NaN do.
+bool is_blank(const std::string& cell);
 
 }  // namespace wsol::listing

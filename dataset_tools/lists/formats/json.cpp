@@ -31,9 +31,12 @@ std::string cell_of(const Json& value) {
 /// Puts each value of an object into `common` under its own key. Item i of any list goes into `parts[i]`, so that
 /// {"objects": {"bbox": [a, b], "category": [c, d]}} and a list of two objects both give two parts.
 void spread(const Json& value, const std::string& key, Record& common, std::vector<Record>* parts) {
-  const bool is_box = value.is_array() && !value.empty() && value.front().is_number() && is_box_column(key);
+  const bool is_box = value.is_array() && !value.empty() && number_of(value.front()) && is_box_column(key);
   if (value.is_object()) {
-    for (const auto& [name, member] : value.items()) spread(member, name, common, parts);
+    for (const auto& [name, member] : value.items()) {
+      const bool is_centre = key == "coordinates" && (name == "x" || name == "y");  // As in Create ML.
+      spread(member, is_centre ? 'c' + name : name, common, parts);
+    }
   } else if (value.is_array() && parts != nullptr && !is_box) {
     parts->resize(std::max(parts->size(), value.size()));
     for (std::size_t item = 0; item < value.size(); ++item) spread(value[item], key, (*parts)[item], nullptr);
@@ -107,11 +110,12 @@ Rows read_json_file(Source& source, TableReader& tables, Omissions& omissions) {
   check_json_limits(text, source.path.string(), max_annotation_json_bytes);
   blank_non_numbers(text);
   const auto mentions = [&](const char* key) { return text.find(fmt::format("\"{}\"", key)) != std::string::npos; };
-  if (trim(text).starts_with('{') && (mentions("images") || mentions("annotations"))) {
+  const bool is_list = trim(text).starts_with('[');
+  if (!is_list && (mentions("images") || mentions("annotations"))) {
     if (auto rows = read_coco(text, source, omissions); !rows.empty()) return rows;
     source.doubt.clear();
   }
-  const bool has_tasks = mentions("original_width") && trim(text).starts_with('[');
+  const bool has_tasks = is_list && mentions("original_width");
   // Another tool's file need not even be sound JSON.
   if (std::ssize(text) > max_json_bytes && !has_tasks) return {};
   const auto document =

@@ -1,12 +1,10 @@
 #include "tables.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "../names.hpp"
+#include "table_boxes.hpp"
 #include "wsol/core/text.hpp"
 
 namespace wsol::listing {
@@ -14,11 +12,6 @@ namespace {
 
 constexpr std::size_t head_rows = 2000;
 constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
-
-/// The cells from `first` on, which spaces had separated.
-std::string rest_of(const Cells& cells, std::size_t first) {
-  return fmt::to_string(fmt::join(std::span(cells).subspan(std::min(first, cells.size())), " "));
-}
 
 /// Of rows that are a key and a name. Empty unless the file is such a table.
 std::unordered_map<std::string, std::string> read_key_table(const fs::path& path) {
@@ -31,30 +24,18 @@ std::unordered_map<std::string, std::string> read_key_table(const fs::path& path
   return names;
 }
 
-bool is_blank(const std::string& cell) {
-  static const std::set<std::string> blanks{"", "-", "[]", "n/a", "na", "nan", "none", "null"};
-  return blanks.contains(lowercase(cell));
-}
-
 }  // namespace
 
 /// Makes a row of each image from the table's rows, of which an image may have several.
 class TableReader::RowMaker {
  public:
   RowMaker(const TableReader& reader, Source& source, const Columns& columns, const Keys& keys)
-      : reader_(reader), source_(source), columns_(columns), keys_(keys) {
-    const bool has_corner =
-        (columns.has("x0") && columns.has("y0")) || (columns.has("centre_x") && columns.has("centre_y"));
-    const bool has_extent = (columns.has("x1") && columns.has("y1")) || (columns.has("width") && columns.has("height"));
-    has_boxes_ =
-        (has_corner && has_extent) || columns.has("box") || columns.has("objects") || columns.has("four_numbers");
-    has_named_corner_ = has_corner && has_extent;
-  }
+      : reader_(reader), source_(source), columns_(columns), keys_(keys), boxes_(source, columns, reader.omissions_) {}
 
   void add(const Cells& cells) {
     // A name without an extension may have spaces.
     const bool is_one_name = columns_.header.empty() && cells.size() > 1 && reader_.finder_.knows(rest_of(cells, 0));
-    const auto name = is_one_name ? rest_of(cells, 0) : reader_.image_name(columns_.cell(cells, "image"), keys_);
+    const auto name = is_one_name ? rest_of(cells, 0) : keys_.image_name(columns_.cell(cells, "image"));
     if (name.empty()) return;
     auto row = row_of(source_, name, has_boxes_ ? RegionKind::boxes : RegionKind::none);
     const bool is_there = reader_.finder_.knows(name);
@@ -64,10 +45,10 @@ class TableReader::RowMaker {
     if (!is_there || is_one_name) return;
 
     auto& merged = rows_[place->second];
-    const auto score = number(columns_.cell(cells, "score"));
+    const auto score = boxes_.number(cells, "score");
     if (score && *score > 0 && *score < 1) source_.is_prediction = true;
     const auto label = class_of(cells);
-    if (has_boxes_ && take_boxes(cells, label, score, merged)) return;
+    if (has_boxes_ && boxes_.take(cells, label, score, merged)) return;
     if (score == 0) return;  // Open Images lists the classes that are absent too.
     for (auto& each : split_words(label, "|")) merged.classes.push_back(std::move(each));
     const bool is_number = parse_number(label).has_value();
@@ -75,13 +56,21 @@ class TableReader::RowMaker {
   }
 
   Rows finish() && {
-    if (has_boxes_ && source_.gives_truth) settle_boxes();
+    if (has_boxes_ && source_.gives_truth) boxes_.settle(rows_, reader_.photos_, reader_.finder_);
     settle_classes();
+    if (!class_doubt_.empty()) {
+      if (has_boxes_ && source_.gives_truth) throw InputError("{} {}", source_.path, class_doubt_);
+      // The classes may well come from elsewhere.
+      source_.doubt = class_doubt_;
+      for (auto& row : rows_) row.classes.clear();
+    }
     const bool gives_split = std::ranges::any_of(rows_, [](const Row& row) { return !row.split.empty(); });
     const bool gives_classes = std::ranges::any_of(rows_, [](const Row& row) { return !row.classes.empty(); });
     if (columns_.has("fold") && !columns_.has("split")) {
       source_.doubt =
           fmt::format("has the column {}; --columns fold= passes over it", columns_.cell(columns_.header, "fold"));
+    } else if (columns_.has("split") && !gives_split) {
+      source_.doubt = "has a column of splits that is empty; --columns split= passes over it";
     } else if (columns_.has_others && !gives_split && !gives_classes && !has_boxes_ && source_.doubt.empty()) {
       source_.doubt = "names images in a table whose other columns are not known; --columns names them";
     }
@@ -89,17 +78,6 @@ class TableReader::RowMaker {
   }
 
  private:
-  /// A spreadsheet may write a decimal comma.
-  std::optional<double> number(std::string cell) const {
-    if (const auto comma = cell.find(','); comma != std::string::npos) {
-      if (cell.size() - comma == 4 && !cell.starts_with('0') && parse_number(cell.substr(0, comma))) {
-        throw InputError("{}: '{}' may be thousands or a fraction; write numbers as 1234 or 1.234", source_.path, cell);
-      }
-      cell[comma] = '.';
-    }
-    return parse_number(cell);
-  }
-
   void take_split(const Cells& cells, Row& row) const {
     // A plain list is named for its split on purpose, and a table of classes or boxes perhaps only for its origin.
     const bool is_plain_list = !has_boxes_ && (columns_.header.empty() || !columns_.has("class"));
@@ -142,9 +120,10 @@ class TableReader::RowMaker {
         columns_.header.empty() && !columns_.are_chosen && std::ranges::all_of(columns_.of_role, is_before);
     auto label = runs_to_end ? rest_of(cells, column) : cell_at(cells, column);
     if (label.ends_with(".0") && parse_number(label))
-      label.resize(label.size() - 2);  // As pandas leaves a whole number.
+      label.resize(label.size() - 2);           // As pandas leaves a whole number.
+    if (has_image_extension(label)) return "";  // The path of a mask.
     if (label.starts_with('[') || label.starts_with('{')) {
-      source_.doubt = fmt::format("has a list or an object where a class's name belongs: {:.40}", label);
+      class_doubt_ = fmt::format("has a list or an object where a class's name belongs: {:.40}", label);
       return "";
     }
     for (const auto other : columns_.other_classes) {
@@ -153,113 +132,11 @@ class TableReader::RowMaker {
                             labels_of_others_.try_emplace({other, cell}, label).first->second == label)) {
         continue;
       }
-      throw InputError("{}: the columns {} and {} give different classes; choose one with --columns class=NAME",
-                       source_.path, columns_.header[column], columns_.header[other]);
+      class_doubt_ = fmt::format("has different classes in the columns {} and {}; choose one with --columns class=NAME",
+                                 columns_.header[column], columns_.header[other]);
     }
     const auto named = keys_.classes.find(label);
     return named == keys_.classes.end() ? label : named->second;
-  }
-
-  /// Returns whether the row has any, even if they cannot be read.
-  bool take_boxes(const Cells& cells, const std::string& label, std::optional<double> score, Row& row) {
-    const auto side = [&](const char* role) {
-      return static_cast<int>(std::clamp<double>(parse_number(columns_.cell(cells, role)).value_or(0), 0, 1e9));
-    };
-    row.size = {side("image_width"), side("image_height")};
-    const auto add_box = [&](const std::string& category, std::span<const std::string> texts) {
-      Region region{.category = category, .score = score, .is_ignored = is_yes(columns_.cell(cells, "ignore"))};
-      bool is_readable = texts.size() == 4 && number(columns_.cell(cells, "angle")).value_or(0) == 0;
-      for (std::size_t i = 0; is_readable && i < 4; ++i) {
-        const auto value = number(texts[i]);
-        is_readable = value.has_value();
-        region.corners[i] = value.value_or(0);
-      }
-      if (is_readable) return row.regions.push_back(std::move(region));
-      if (!source_.gives_truth) return;
-      reader_.omissions_.add(
-          unreadable_boxes,
-          fmt::format("'{:.60}' of {} in {}", rest_of({texts.begin(), texts.end()}, 0), row.names[0], source_.path));
-    };
-    Cells texts;
-    if (has_named_corner_) {
-      const bool has_centre = !columns_.has("x0");
-      const bool has_sides = !columns_.has("x1");
-      for (const char* role : {has_centre ? "centre_x" : "x0", has_centre ? "centre_y" : "y0",
-                               has_sides ? "width" : "x1", has_sides ? "height" : "y1"}) {
-        texts.push_back(columns_.cell(cells, role));
-      }
-    } else if (columns_.has("four_numbers")) {
-      for (std::size_t i = 0; i < 4; ++i) texts.push_back(cell_at(cells, columns_.of_role.at("four_numbers") + i));
-    } else {
-      texts = split_words(columns_.cell(cells, columns_.has("box") ? "box" : "objects"), " ,;[]()");
-    }
-    if (std::ranges::all_of(texts, is_blank)) return false;
-    // Kaggle's strings have each object's class before its corners.
-    const bool has_labels = !has_named_corner_ && !columns_.has("box") && columns_.has("objects");
-    const std::size_t step = has_labels ? 5 : 4;
-    if (texts.size() % step != 0) add_box(label, texts.size() == 4 ? std::span(texts).first(3) : texts);
-    for (std::size_t first = 0; texts.size() % step == 0 && first < texts.size(); first += step) {
-      add_box(has_labels ? texts[first] : label, std::span(texts).subspan(first + step - 4, 4));
-    }
-    return true;
-  }
-
-  /// Whether the last two numbers are a width and a height. Where no column's name says, the one reading holds by
-  /// which all boxes fit their images.
-  std::optional<bool> has_sides(bool is_relative) const {
-    if (has_named_corner_) return !columns_.has("x1");
-    if (!columns_.has("box") && columns_.has("objects")) return false;
-    std::int64_t boxes = 0;
-    std::int64_t against_corners = 0;
-    std::int64_t against_sides = 0;
-    for (const auto& row : rows_) {
-      const auto match = reader_.finder_.find(row.names.front(), source_, row.split);
-      if (match.photos.empty()) continue;
-      const auto size = reader_.photos_[match.photos.front()].size;
-      const double width = is_relative ? 1 : size.width;
-      const double height = is_relative ? 1 : size.height;
-      for (const auto& region : row.regions) {
-        const auto [x, y, third, fourth] = region.corners;
-        ++boxes;
-        if (third <= x || fourth <= y) ++against_corners;
-        if (x + third > 1.05 * width || y + fourth > 1.05 * height) ++against_sides;
-      }
-    }
-    // One in a hundred may be a slip.
-    const bool fit_corners = 100 * against_corners <= boxes;
-    const bool fit_sides = 100 * against_sides <= boxes;
-    if (fit_corners != fit_sides && !(is_relative && fit_sides)) return fit_sides;
-    // COCO's order, as Hugging Face's documentation has it.
-    return is_relative || columns_.has("four_numbers") || !fit_sides ? std::nullopt : std::optional(true);
-  }
-
-  void settle_boxes() {
-    bool is_relative = true;
-    for (const auto& row : rows_) {
-      for (const auto& region : row.regions) is_relative = is_relative && std::ranges::max(region.corners) <= 1.5;
-    }
-    auto sides = has_sides(is_relative);
-    // In fractions, x and y are as often the centre as the corner.
-    if (is_relative && !columns_.are_chosen && lowercase(columns_.cell(columns_.header, "x0")) == "x") sides.reset();
-    const bool has_regions = std::ranges::any_of(rows_, [](const Row& row) { return !row.regions.empty(); });
-    if (!sides && has_regions) {
-      source_.doubt =
-          "has four numbers that may be corners, or a corner or a centre with a width and a height; say which with "
-          "--columns, such as x0=2,y0=3,x1=4,y1=5";
-    }
-    for (auto& row : rows_) {
-      row.is_relative = is_relative;
-      if (is_relative && row.size.width == 1) row.size = {};
-      if (!sides) {
-        row.kind = RegionKind::none;
-        row.regions.clear();
-      }
-      for (auto& region : row.regions) {
-        auto& [x0, y0, x1, y1] = region.corners;
-        if (has_named_corner_ && !columns_.has("x0")) region.corners = {x0 - (x1 / 2), y0 - (y1 / 2), x1, y1};
-        if (*sides) region.corners = {x0, y0, x0 + x1, y0 + y1};
-      }
-    }
   }
 
   void settle_classes() {
@@ -287,8 +164,9 @@ class TableReader::RowMaker {
   const Keys& keys_;
   bool is_named_for_split_ =
       !split_in_name(without_extension(file_name_of(source_.context))).empty() || source_.is_named_list;
-  bool has_boxes_ = false;
-  bool has_named_corner_ = false;
+  TableBoxes boxes_;
+  bool has_boxes_ = boxes_.are_there();
+  std::string class_doubt_;
   Rows rows_;
   std::unordered_map<std::string, std::size_t> place_of_image_;
   /// By column and value, to check that columns of classes match one to one.
@@ -313,17 +191,16 @@ const TableReader::Keys& TableReader::keys_beside(const Source& source) {
   return keys;
 }
 
-std::string TableReader::image_name(const std::string& cell, const Keys& keys) const {
-  if (const auto named = keys.images.find(cell); named != keys.images.end()) return named->second;
-  const auto first_word = cell.substr(0, cell.find(' '));
-  return has_image_extension(first_word) && !finder_.knows(cell) ? first_word : cell;
+std::string TableReader::Keys::image_name(const std::string& cell) const {
+  if (const auto named = images.find(cell); named != images.end()) return named->second;
+  return cell;
 }
 
 std::optional<Columns> TableReader::columns_of(const Grid& grid, const Source& source) {
   const auto& keys = keys_beside(source);
   const Grid head(grid.begin(), grid.begin() + static_cast<std::ptrdiff_t>(std::min(grid.size(), head_rows)));
   return find_columns(head, source.is_named_list ? source.split + ".txt" : source.context, chosen_,
-                      [&](const std::string& cell) { return !cell.empty() && finder_.knows(image_name(cell, keys)); });
+                      [&](const std::string& cell) { return !cell.empty() && finder_.knows(keys.image_name(cell)); });
 }
 
 Rows TableReader::read_file(Source& source) {
@@ -335,6 +212,10 @@ Rows TableReader::read_file(Source& source) {
     if (!columns_of(grid, source)) return {};
     if (grid.size() >= head_rows) grid = read_grid(source.path, all_rows);
   } catch (const InputError& error) {
+    // Any file may end in .txt.
+    if (!source.context.ends_with(".txt") && (source.gives_truth || !source.split.empty())) {
+      throw InputError("{}. If it is not needed, leave it out with --ignore_files", error.what());
+    }
     source.doubt = fmt::format("cannot be read: {}", error.what());
     return {};
   }

@@ -14,7 +14,8 @@ class TableReader {
   TableReader(const Photos& photos, const ImageFinder& finder, ChosenColumns chosen, Omissions& omissions)
       : photos_(photos), finder_(finder), chosen_(std::move(chosen)), omissions_(omissions) {}
 
-  /// Delimited text, or JSON lines. A file that is not text of that kind gives no rows, and a doubt that says why.
+  /// Delimited text, or JSON lines. One that cannot be read is an InputError if it plainly matters, and
+  /// otherwise gives no rows and a doubt that says why.
   Rows read_file(Source& source);
   Rows read(const Grid& grid, Source& source);
 
@@ -26,11 +27,12 @@ class TableReader {
   struct Keys {
     std::unordered_map<std::string, std::string> images;
     std::unordered_map<std::string, std::string> classes;
+
+    std::string image_name(const std::string& cell) const;
   };
   class RowMaker;
 
   const Keys& keys_beside(const Source& source);
-  std::string image_name(const std::string& cell, const Keys& keys) const;
   std::optional<Columns> columns_of(const Grid& grid, const Source& source);
 
   const Photos& photos_;
