@@ -117,8 +117,7 @@ std::optional<fs::path> RemoteRepository::download(const std::string& revision, 
   const auto url = url_of(revision, file);
   const auto get = [&](const fs::path& path) {
     log::info("Downloading {} of {} into {}", file, name_, path.parent_path());
-    wsol::download(
-        url, path, [&](const fs::path& part) { check_download(part, url, remote->etag); }, token());
+    wsol::download(url, path, [&](const fs::path& part) { check_download(part, url, remote->etag); }, token());
   };
   if (!remote->commit.empty()) return cache.add(file, remote->commit, remote->etag, get);
   get(cache.path_without_commit(file));

@@ -171,7 +171,7 @@ class SettingsReader {
     if (!setting) return std::nullopt;
     const auto& numbers = setting->value;  // A number is a range of one.
     if (numbers.is_object() || (numbers.size() != 1 && numbers.size() != 3) ||
-        !std::all_of(numbers.begin(), numbers.end(), [](const Json& each) { return each.is_number(); })) {
+        !std::ranges::all_of(numbers, [](const Json& each) { return each.is_number(); })) {
       refuse(*setting, "which is not one number or three");
       return std::nullopt;
     }

@@ -104,8 +104,7 @@ TEST_F(Downloads, GoogleDrivesQuestionIsAnsweredWithoutTheTokenAndThePartIsKept)
   HttpServer storage;
   server.serve("/f", confirmation_page(storage.url() + "/download?id=7&amp;export=download"));
   storage.serve("/download?id=7&export=download&confirm=t&uuid=a%26b", {"0123456789", "ETag: 1\r\n"});
-  download(
-      server.url() + "/f", folder / "f", [](const fs::path&) {}, "secret");
+  download(server.url() + "/f", folder / "f", [](const fs::path&) {}, "secret");
   EXPECT_EQ(read_file(folder / "f"), "0123456789");
   EXPECT_THAT(storage.take_requests(), AllOf(HasSubstr("bytes=5-"), Not(HasSubstr("secret"))));
 }
