@@ -47,6 +47,29 @@ for name in ("resnet50", "inception_v3", "vgg16"):
   EXPECT_THAT(refusal("wsol_dist --dataset Shapes --pretrained_path vgg16.safetensors"), HasSubstr("265 missing"));
 }
 
+TEST_F(Converter, ShardsAndTheirSettingsReachEveryRank) {
+  run_python(R"(
+import huggingface_hub, json, pathlib, timm, torch
+network = timm.create_model("vit_tiny_patch16_224", embed_dim=32, depth=4, num_heads=2)
+torch.save({"state_dict": {"module.base_encoder." + name: value for name, value in network.state_dict().items()}}, "in.pth")
+for folder, settings in (("shards", {"do_normalize": False}), ("whole", {"image_mean": 0, "image_std": 1})):
+    pathlib.Path(folder).mkdir()
+    pathlib.Path(folder, "preprocessor_config.json").write_text(json.dumps(settings))
+huggingface_hub.save_torch_state_dict(network.state_dict(), "shards", max_shard_size="100KB")
+assert not pathlib.Path("shards/model.safetensors").exists()
+)");
+  run_ok(convert("in.pth whole/model.safetensors --pretrained"));
+  const auto from = [](const char* name) {
+    return fmt::format(
+        "OMP_NUM_THREADS=1 mpirun -np 2 wsol_dist --dataset Shapes --architecture tiny_vit --epochs 1 --batch_size 8 "
+        "--resize_size 72 --crop_size 64 --pretrained TRUE --pretrained_path {0} --experiment_name {0}",
+        name);
+  };
+  run_ok(from("shards"));
+  run_ok(from("whole"));
+  EXPECT_EQ(weight_difference("shards", "whole"), 0);
+}
+
 // One process converts them all, since starting PyTorch takes seconds.
 TEST_F(Converter, TakesWhatTrainingScriptsSave) {
   run_python(fmt::format("import sys; sys.dont_write_bytecode = True; sys.path.insert(0, '{}')\n",
