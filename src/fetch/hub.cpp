@@ -186,11 +186,4 @@ WeightFiles find_weight_files(const std::string& source) {
   return Repository(source).files();
 }
 
-fs::path find_weights(const std::string& source) { return find_weight_files(source).tensors.front(); }
-
-std::optional<fs::path> find_weights_companion(const std::string& source, const std::string& name) {
-  const auto files = find_weight_files(source);
-  return files.settings.contains(name) ? std::optional(files.settings.at(name)) : std::nullopt;
-}
-
 }  // namespace wsol

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +22,5 @@ struct WeightFiles {
 /// own tools use (HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_HUB_OFFLINE), and again only if they are damaged there.
 /// Errors say how to fetch beforehand.
 WeightFiles find_weight_files(const std::string& source);
-
-std::filesystem::path find_weights(const std::string& source);
-std::optional<std::filesystem::path> find_weights_companion(const std::string& source, const std::string& name);
 
 }  // namespace wsol
