@@ -142,6 +142,18 @@ def test_later_normalisations(normalize: str) -> None:
     assert result.source["normalize"] == normalize
 
 
+@pytest.mark.parametrize("dataset", ["Boxes", "Masks"])
+def test_maps_that_sum_to_one_need_normalising_and_a_nan_is_never_scored(dataset: str) -> None:
+    attention = (DRAWN + 1) / (DRAWN + 1).sum(axis=(1, 2), keepdims=True)
+    with pytest.raises(InputError, match="quantise to nothing"):
+        result_of(dataset, attention)
+    expected = result_of(dataset, normalize="minmax").localization
+    assert result_of(dataset, attention, normalize="minmax").localization == pytest.approx(expected, abs=0.1)
+    for value in (np.nan, np.inf):
+        with pytest.raises(InputError, match="0.jpg has a NaN or an infinity"):
+            result_of(dataset, np.full((16, 7, 7), value), normalize="minmax")
+
+
 def test_refuses_bad_options_at_once() -> None:
     faults: list[dict[str, Any]] = [
         {"normalize": "sigmoid"},

@@ -38,8 +38,9 @@ def test_a_result_is_saved_loaded_and_pickled_whole(folder: Path) -> None:
 
 
 def test_saving_replaces_only_a_result(folder: Path) -> None:
-    result_of("Boxes").save("val.json")
-    result_of("Boxes").save("val.json")
+    shutil.copytree("metadata/Boxes/test", "metadata/Boxes/val")
+    for _ in range(2):
+        result_of("Boxes", split="val", metadata_root="metadata").save("val.json")
     result = result_of("Boxes", thresholds_from="val.json")
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
     for path in ("metadata/Boxes/test/image_ids.txt", "val.images.csv", "absent/../val.json", "metadata"):
@@ -56,6 +57,11 @@ def test_thresholds_of_changed_lists_are_refused(folder: Path) -> None:
     (folder / "metadata/Boxes/val/image_ids.txt").write_text("\n".join(reversed(IDS)))
     with pytest.raises(InputError, match="out of date"):
         wsol_dist.Evaluator("Boxes", thresholds_from="val.json")
+
+
+def test_thresholds_of_test_are_refused() -> None:
+    with pytest.raises(InputError, match="name a result of val"):
+        result_of("Boxes", image_ids=IDS[:4], thresholds_from=result_of("Boxes"))
 
 
 def test_compare_is_paired_and_refuses_other_images() -> None:

@@ -166,9 +166,13 @@ class Evaluator:
             return list(pool.map(read, images))
 
     def _check_threshold_origin(self) -> None:
-        """Refuses a result file of a whole split whose lists or masks have changed since."""
+        """Refuses a result of test, and a result file of a whole split whose lists or masks have changed since."""
         origin = self._options.threshold_origin
-        if origin is None or not self._options.input_files or origin.dataset != self._split.dataset:
+        if origin is None or origin.dataset != self._split.dataset:
+            return
+        if origin.split == "test":
+            raise InputError("thresholds_from is a result of test; name a result of val")
+        if not self._options.input_files:
             return
         if origin.settings.get("num_val_sample_per_class", "0") != "0" or "selection" in origin.inputs:
             return

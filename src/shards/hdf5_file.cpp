@@ -80,6 +80,8 @@ Hdf5File::Hdf5File(const fs::path& path, Mode mode, const fs::path& shown_as)
     }
     // From the format of 1.8 on, HDF5 checksums its own structures.
     access.add(h5::FileVersionBounds(H5F_LIBVER_V18, H5F_LIBVER_V18));
+    // A buffered write would fail only when its array is closed, which leaves HDF5 with a dangling pointer.
+    access.add(Property{[](hid_t list) { return H5Pset_sieve_buf_size(list, 0); }});
     h5::FileCreateProps creation;
     creation.add(no_times);
     auto name = path.string();
@@ -94,6 +96,7 @@ Hdf5File::Hdf5File(const fs::path& path, Mode mode, const fs::path& shown_as)
 Hdf5File::~Hdf5File() {
   const std::scoped_lock lock(library_mutex);
   const h5::SilenceHDF5 silence;
+  h5::register_logging_callback([](const auto&...) {});  // Closing fails only after a failure that was reported.
   file_.reset();
 }
 

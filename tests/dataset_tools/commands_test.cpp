@@ -99,6 +99,21 @@ TEST_F(Commands, PackingOnAFullDiskFailsCleanly) {
   EXPECT_THAT(files_in(folder / "shards/Shapes/train"), ElementsAre());
 }
 
+TEST_F(Commands, ADiskThatFillsAtAnyPointOfTheIndexFailsCleanly) {
+  small_shapes(folder.path());
+  const auto index = folder / "shards/Shapes/val/index-original.h5";
+  const std::string pack = "wsol_data pack --dataset Shapes --split val";
+  succeeds(pack);
+  const auto bytes = fs::file_size(index);
+  fs::remove(index);
+  for (std::size_t blocks = 1; blocks * 1024 < bytes; ++blocks) {
+    const auto [status, output] = run(folder.path(), fmt::format("trap '' XFSZ; ulimit -f {}; {}", blocks, pack));
+    EXPECT_EQ(status, 1) << output;
+    EXPECT_THAT(output, AllOf(HasSubstr("error: cannot write"), Not(HasSubstr("highfive"))));
+    EXPECT_EQ(files_in(index.parent_path()).size(), 1);
+  }
+}
+
 TEST_F(Commands, PackingGoesOnAfterAKill) {
   generate_shapes(roots_in(folder.path()), {.train_images = 400, .val_images = 0, .test_images = 0, .image_side = 16});
   const auto output = succeeds(R"(set -e; shopt -s nullglob
