@@ -4,4 +4,4 @@ wsol_add_library(shards
           other_indexes.cpp pack.cpp pictures.cpp sampling.cpp shapes.cpp shard_format.cpp shard_reader.cpp
           shard_reuse.cpp shard_writer.cpp split.cpp split_location.cpp split_origin.cpp stage.cpp stamps.cpp
   PUBLIC wsol::dist wsol::fetch wsol::images wsol::lists
-  PRIVATE HighFive::HighFive)
+  PRIVATE wsol::records HighFive::HighFive nlohmann_json::nlohmann_json)

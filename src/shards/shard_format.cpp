@@ -5,6 +5,7 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/raw_file.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/records/formats.hpp"
 
 namespace wsol {
 namespace {
@@ -105,10 +106,7 @@ template <typename Read>
 void read_checked(const fs::path& path, Read read) {
   try {
     const Hdf5File file(path, Hdf5File::Mode::read);
-    if (const auto version = file.attribute("format_version"); version > shard_format_version) {
-      throw InputError("{} is of shard format version {}, and this program reads up to {}; use a newer wsol_dist", path,
-                       version, shard_format_version);
-    }
+    Format{"shard", shard_format_version}.check(static_cast<double>(file.attribute("format_version")), path.native());
     read(file);
   } catch (const UnreadableHdf5& error) {
     throw InputError("{} is damaged ({}); {}", path, error.reason(), damage_remedy);
