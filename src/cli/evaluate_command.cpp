@@ -83,7 +83,9 @@ Localizer open_model(ModelChoice& model, EvaluateCommand& command, const Setting
   const auto checkpoint = adopt_checkpoint(model, command, given, world);
   if (const auto trained_on = checkpoint.provenance.flag("dataset_name");
       !trained_on.empty() && trained_on != dataset) {
-    log::warn("{} was trained on {}, not on {}", checkpoint.file.origin, trained_on, dataset);
+    log::warn(
+        "{} was trained on {}, not on {}{}", checkpoint.file.origin, trained_on, dataset,
+        checkpoint.class_names.empty() ? "; it has no class names, so the labels are taken to mean the same" : "");
   }
   std::optional<Localizer> localizer;
   world.together([&] { localizer.emplace(checkpoint, LocalizerOptions{device, model.extraction, maps}); });

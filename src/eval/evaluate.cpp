@@ -137,10 +137,10 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
   MapWriter writer(map_path, map_path.empty() ? MapSet() : map_set_of(split, source.description(), provenance), group);
   group.together([&] { score_own_images(split, source, options, threads, writer, group, evaluators); });
   source.finish(group);
-  writer.finish();
 
   const auto subject = subject_of(split, source);
   auto result = merge_ranks(std::move(evaluators.front()), group).compute(subject, scoring);
+  writer.finish();
   if (evaluators.size() > 1) {
     const auto largest = merge_ranks(std::move(evaluators.back()), group);
     result.largest_contour_threshold = largest.compute(subject, {.bootstrap = {.resamples = 0}}).quality_threshold;

@@ -154,8 +154,7 @@ void note_origin_of_thresholds(const Result& origin, Result& result) {
   }
   if (origin.fingerprint == result.fingerprint) notes.emplace_back("--thresholds_from is of these same images");
   if (origin.dataset != result.dataset) notes.push_back("--thresholds_from is a result on " + origin.dataset);
-  auto sources = result.source;
-  sources.insert(origin.source.begin(), origin.source.end());
+  auto sources = overlay(result.source, origin.source);
   // Each split may have these files of its own.
   sources.erase("scoremap_root");
   sources.erase("predictions");

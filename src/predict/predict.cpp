@@ -258,12 +258,14 @@ void predict(const PredictOptions& options, const Communicator& world) {
   std::optional<CocoWriter> writer;
   world.on_root([&] {
     check_map_place(options.save_scoremaps, map_set);
+    if (!options.save_overlays.empty()) output.lock(options.save_overlays);
     writer.emplace(options.output);
-    if (options.save_overlays.empty()) return;
-    output.lock(options.save_overlays);
-    write_file(options.save_overlays / overlay_mark, "wsol_dist predict wrote this folder, and may write it again.\n");
   });
   MapWriter maps(options.save_scoremaps, std::move(map_set), world);
+  world.on_root([&] {
+    if (options.save_overlays.empty()) return;
+    write_file(options.save_overlays / overlay_mark, "wsol_dist predict wrote this folder, and may write it again.\n");
+  });
   const auto counts = predict_all({options, images, *localizer, heading, *ids, maps}, images.size(), writer,
                                   world.with_timeout(options.timeout));
   maps.finish();

@@ -30,6 +30,7 @@ std::string identity_of(const StartingWeights& weights) {
 }
 
 bool are_other_weights(const StartingWeights& a, const StartingWeights& b) {
+  if (a.settings && b.settings && a.settings != b.settings) return true;
   if (a.content && b.content) return a.content != b.content;
   return !a.name.empty() && !b.name.empty() && a.name != b.name;
 }

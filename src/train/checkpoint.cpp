@@ -140,6 +140,14 @@ std::uint64_t weights_fingerprint(const Safetensors& file) {
   return sum;
 }
 
+StartingWeights as_starting_weights(std::string name, const Safetensors& file) {
+  std::uint64_t settings = 0;
+  for (const char* key : {"config.json", "preprocessor_config.json", "model_args"}) {
+    if (file.metadata.contains(key)) settings = checksum(file.metadata.at(key), settings);
+  }
+  return {std::move(name), weights_fingerprint(file), settings};
+}
+
 std::optional<std::string> class_difference(const Checkpoint& checkpoint, const std::string& dataset, int class_count,
                                             const std::vector<std::string>& names) {
   const auto& origin = checkpoint.file.origin;

@@ -12,6 +12,7 @@
 #include "wsol/models/published.hpp"
 #include "wsol/records/layout.hpp"
 #include "wsol/train/localizer.hpp"
+#include "wsol/train/training_data.hpp"
 
 namespace wsol {
 namespace {
@@ -70,7 +71,8 @@ void load_starting_checkpoint(const Model& model, const Checkpoint& checkpoint, 
   }
 }
 
-void inherit(const Checkpoint& start, Provenance& provenance) {
+void inherit(Checkpoint start, const DataOptions& data, Provenance& provenance, const Communicator& group) {
+  if (!start.provenance.trained_on.contents.is_known()) confirm_training_data(start, data, "test", group);
   provenance.trained_on.contents.add(start.provenance.trained_on.contents);
   provenance.chosen_on.contents.add(start.provenance.chosen_on.contents);
 }
@@ -117,14 +119,14 @@ void load_initial_weights(const Model& model, const TrainConfig& config, const S
   if (!config.init_from.empty()) {
     const auto checkpoint = open_checkpoint("--init_from", config.init_from, group);
     load_starting_checkpoint(model, checkpoint, train);
-    inherit(checkpoint, provenance);
+    inherit(checkpoint, config.data, provenance, group);
   } else if (config.pretrained) {
     auto weights = read_published_weights(config.pretrained_path, group);
-    provenance.starting_weights.content = weights_fingerprint(weights);
+    provenance.starting_weights = as_starting_weights(config.pretrained_path, weights);
     if (weights.metadata.contains("class_count")) {
       log::warn("--pretrained_path takes only the pretrained layers of {}; --init_from keeps a checkpoint's head too",
                 weights.origin);
-      inherit(as_checkpoint(weights), provenance);
+      inherit(as_checkpoint(weights), config.data, provenance, group);
       std::erase_if(weights.tensors, [](const auto& tensor) { return tensor.first.starts_with(momentum_prefix); });
     }
     load_pretrained(model.weights, weights);

@@ -17,7 +17,10 @@ namespace {
 void carry_over(const Provenance& earlier, const TrainConfig& config, Provenance& today) {
   today.trained_on.contents.add(earlier.trained_on.contents);
   today.chosen_on.contents.add(earlier.chosen_on.contents);
-  if (earlier.starting_weights.content) today.starting_weights.content = earlier.starting_weights.content;
+  if (!today.starting_weights.content) {
+    today.starting_weights.content = earlier.starting_weights.content;
+    today.starting_weights.settings = earlier.starting_weights.settings;
+  }
   today.course = earlier.course;
   if (earlier.stage->epochs < config.epochs && config.optimiser.lr_schedule == "cosine") {
     auto& lengths = today.course["extended_from"];

@@ -54,13 +54,8 @@ StartingWeights starting_weights_of(const TrainConfig& config, const Communicato
   if (!config.pretrained && config.init_from.empty()) return {StartingWeights::seeded};
   const auto name = config.pretrained ? config.pretrained_path : config.init_from.string();
   if (std::error_code absent; !group.any(group.is_root() && fs::exists(name, absent))) return {name};
-  std::uint64_t content = 0;
-  group.on_root([&] {
-    content = weights_fingerprint(config.pretrained ? read_published_weights(name, {})
-                                                    : open_checkpoint("--init_from", name, {}).file);
-  });
-  group.broadcast(std::as_writable_bytes(std::span(&content, 1)));
-  return {name, content};
+  return as_starting_weights(
+      name, config.pretrained ? read_published_weights(name, group) : open_checkpoint("--init_from", name, group).file);
 }
 
 /// Whether the run that the checkpoint lies in was tested on these very lists. Collective.
@@ -137,10 +132,18 @@ void confirm_training_data(Checkpoint& checkpoint, const DataOptions& data, cons
   try {
     today = provenance_of(config, open_training_data(config, group), group);
   } catch (const InputError& error) {
-    log::warn("{} cannot be compared with the data that it was trained on: {}", checkpoint.file.origin, error.what());
-    return;
+    // Its training images are not here. Their lists may be.
+    if (trains_on_val || !group.any(has_split(data, "train"))) {
+      log::warn("{} cannot be compared with the data that it was trained on: {}", checkpoint.file.origin, error.what());
+      return;
+    }
+    today.trained_on =
+        images_used(read_split(config.data, {.name = "train", .proxy = config.proxy_training_set}, group));
   }
-  if (stored.trained_on.lists == today.trained_on.lists && stored.chosen_on.lists == today.chosen_on.lists) {
+  const auto has_changed = [](const ImagesUsed& before, const ImagesUsed& now) {
+    return now.lists && before.lists != now.lists;
+  };
+  if (!has_changed(stored.trained_on, today.trained_on) && !has_changed(stored.chosen_on, today.chosen_on)) {
     if (lacks_contents) stored.trained_on.contents = today.trained_on.contents;
     if (lacks_contents) stored.chosen_on.contents = today.chosen_on.contents;
   } else if (!is_as_tested(checkpoint, read_split(data, {split}, group), group)) {

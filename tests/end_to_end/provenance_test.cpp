@@ -62,6 +62,9 @@ TEST_F(Origins, ImagesThatMovedToTestAreKnownToTheRunAndToItsHeirs) {
 
   edit_checkpoint("a", [](Safetensors& file) { file.metadata.erase("trained_on_images"); });
   EXPECT_THAT(refusal(evaluate("--checkpoint train_log/a")), HasSubstr("does not record its images"));
+  EXPECT_THAT(refusal(train(2, "heir", "--init_from train_log/a")), HasSubstr("does not record its images"));
+  run_ok("rm -r dataset/Shapes/train/1 shards/Shapes/train");
+  EXPECT_THAT(refusal(evaluate("--checkpoint train_log/a")), HasSubstr("does not record its images"));
 }
 
 TEST_F(Origins, LabelsWithoutNamesMustStayAsTheyWere) {

@@ -37,6 +37,9 @@ TEST_F(KeptRuns, OtherStartingWeightsUnderTheSameNameAreRefused) {
   const auto command = train(1, "a", "--epochs 0 --resume --pretrained_path weights.safetensors");
   save_trunk_of(1);
   run_ok(command);
+  fs::rename(folder / "weights.safetensors", folder / "moved.safetensors");
+  EXPECT_THAT(run_ok(command), HasSubstr("is finished"));
+  EXPECT_THAT(run_ok(command + " --pretrained_path moved.safetensors"), HasSubstr("is finished"));
   save_trunk_of(2);
   EXPECT_THAT(refusal(command), HasSubstr("the weights that training starts from have changed"));
 }

@@ -54,8 +54,9 @@ struct ImagesUsed {
 struct StartingWeights {
   static constexpr const char* seeded = "none";
 
-  std::string name;     ///< A path, a repository or `seeded`. It counts only where a content is unknown.
-  Fingerprint content;  ///< weights_fingerprint().
+  std::string name;      ///< A path, a repository or `seeded`. It counts only where a content is unknown.
+  Fingerprint content;   ///< weights_fingerprint().
+  Fingerprint settings;  ///< Of the files that say how published weights are to be used.
 };
 
 /// The point of its run that a network is from.

@@ -46,6 +46,9 @@ Checkpoint open_checkpoint(const std::string& flag, const fs::path& file_or_run,
 /// A digest of a network's tensors alone, so that the same weights have the same in any file.
 std::uint64_t weights_fingerprint(const Safetensors& file);
 
+/// Of a checkpoint's file, or of published weights.
+StartingWeights as_starting_weights(std::string name, const Safetensors& file);
+
 /// How a dataset's classes differ from those that the checkpoint was trained on, or nothing if its labels mean the same
 /// as far as both know. `names` may be empty.
 std::optional<std::string> class_difference(const Checkpoint& checkpoint, const std::string& dataset, int class_count,
