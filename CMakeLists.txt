@@ -16,7 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_custom_target(programs COMMENT "The programs that users run")
-foreach(module core records metrics dist lists images fetch shards models methods inference maps eval train predict sweep status report check cli)
+foreach(module core records metrics dist lists images fetch shards models methods inference maps eval train predict sweep status report check method_file cli)
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(dataset_tools)

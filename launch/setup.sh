@@ -4,6 +4,7 @@
 #   WSOL_CACHE_DIR       where environments and the compiler cache live (default: .cache in the checkout)
 #   WSOL_DEVICE          cpu or cuda (default: cuda when this machine has a GPU)
 #   WSOL_JOBS            parallel compilations (default: the number of cores, at most 16)
+#   WSOL_PYTHON          the Python that runs a --method_file (default: launch/python.sh)
 #   WSOL_MICROMAMBA_URL  a mirror of micromamba's release, for machines with no micromamba, mamba or conda
 
 WSOL_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -66,7 +67,7 @@ wsol_environment() (
       # Our own micromamba keeps its gigabytes of packages beside the environments, away from the home quota.
       if [[ $manager == "$WSOL_CACHE_DIR"/* ]]; then export MAMBA_ROOT_PREFIX=$WSOL_CACHE_DIR/mamba; fi
       # A login node has no GPU driver, which CUDA's packages ask for.
-      if [[ $1 == cuda ]]; then export CONDA_OVERRIDE_CUDA=12.9; fi
+      if [[ $1 == cuda || $1 == cuda-python ]]; then export CONDA_OVERRIDE_CUDA=12.9; fi
       "$manager" create --yes --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" \
         >"$prefix.log" 2>&1 </dev/null 9>&- ||
         wsol_fail "$(tail -n 30 "$prefix.log")"$'\n'"cannot create the $1 environment. If this node has no network," \
@@ -101,6 +102,7 @@ wsol_activate() {
   [[ $WSOL_DEVICE == @(cpu|cuda) ]] || wsol_fail "WSOL_DEVICE is '$WSOL_DEVICE'; expected cpu or cuda"
   WSOL_PREFIX=$(wsol_specification | wsol_environment "$WSOL_DEVICE") || exit
   export PATH=$WSOL_BUILD_DIR/bin:$WSOL_PREFIX/bin:$PATH
+  export WSOL_PYTHON=${WSOL_PYTHON:-$WSOL_ROOT/launch/python.sh}
   export CCACHE_DIR=${CCACHE_DIR:-$WSOL_CACHE_DIR/ccache} CCACHE_BASEDIR=$WSOL_ROOT
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
   CCACHE_NAMESPACE=$(wsol_library_digest)

@@ -103,8 +103,11 @@ std::vector<Finding> worst_of_each(std::vector<Finding> findings) {
 }  // namespace
 
 CheckReport run_checks(const CheckOptions& options, const Device& device, const Communicator& world) {
-  const auto cases = network_cases(options);
   const TensorGroup ranks(world, device);
+  if (method_from_file() != nullptr) {
+    return {worst_of_each(gather_findings(check_method_file(options.crop_size, ranks, device), world))};
+  }
+  const auto cases = network_cases(options);
   CheckReport report;
   if (options.measures_speeds) report.speeds = measure_speeds(precisions_of(device, false), ranks, device);
 

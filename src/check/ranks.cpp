@@ -98,18 +98,20 @@ Finding check_gradient_sum(const TensorGroup& ranks, at::Device device) {
 
 /// A full batch, a smaller one, and one that leaves every rank but the first with nothing. In float64, in which the
 /// order of sums does not show.
-Finding check_steps(const Grouping& grouping, const TensorGroup& ranks, at::Device device) {
+Finding check_steps(const Grouping& grouping, const TensorGroup& ranks, at::Device device, int side = 64) {
   Finding finding{
       .subject = fmt::format("steps of every method, {}", grouping.name), .precision = "fp64", .tolerance = 1e-8};
   const auto doubles = at::device(device).dtype(at::kDouble);
   const auto full = grouping.batch_size(ranks.size());
-  for (const auto& method : methods()) {
+  const auto* own = method_from_file();
+  if (own != nullptr) finding.subject = fmt::format("steps of {}, {}", own->name, grouping.name);
+  for (const auto& method : own != nullptr ? std::span(own, 1) : std::span<const MethodInfo>(methods())) {
     TrainConfig config;
     config.model.architecture = tiny_backbone_for(method.name);
     config.model.stochastic_depth = 0.3;
     config.model.wsol_method = method.name;
-    config.model.crop_size = 64;
-    config.optimiser.lr = 0.01;
+    config.model.crop_size = side;
+    config.optimiser.lr = own != nullptr ? 1e-4 : 0.01;  // A deep network would magnify even this rounding.
     config.norm_group_size = static_cast<int>(grouping.norm_group_size);
     Learner together(config, {sample_class_count}, doubles, ranks);
     Learner alone(config, {sample_class_count}, doubles, {});
@@ -134,7 +136,29 @@ Finding check_steps(const Grouping& grouping, const TensorGroup& ranks, at::Devi
   return finding;
 }
 
+/// Ranks cut a split into other batches, so an image's map must not depend on its neighbours, or on chance.
+Finding check_maps_of_single_images(const MethodInfo& method, at::Device device, int side) {
+  Finding finding{
+      .subject = fmt::format("maps of {} in other batches", method.name), .precision = "fp64", .tolerance = 1e-8};
+  const auto doubles = at::device(device).dtype(at::kDouble);
+  ModelConfig config;
+  config.wsol_method = method.name;
+  const Model model(config, {sample_class_count}, 0, doubles);
+  const auto inputs = converted(sample_inputs(3, side, 0), doubles);
+  const auto together = model.method->predict(inputs);
+  const auto last = model.method->predict(part_of(inputs, share_of(3, 2, 3)));
+  compare(finding, "logits", last.logits, together.logits.narrow(0, 2, 1));
+  compare(finding, "maps", last.maps, together.maps.narrow(0, 2, 1));
+  return finding;
+}
+
 }  // namespace
+
+std::vector<Finding> check_method_file(int side, const TensorGroup& ranks, const Device& device) {
+  std::vector findings{check_maps_of_single_images(*method_from_file(), torch_device(device), side)};
+  for (const auto& grouping : groupings) findings.push_back(check_steps(grouping, ranks, torch_device(device), side));
+  return findings;
+}
 
 std::vector<Finding> check_ranks(std::span<const Precision> precisions, const TensorGroup& ranks,
                                  const Device& device) {

@@ -66,6 +66,7 @@ Status check_command(std::span<const std::string> arguments, const Communicator&
   for (const auto& method : methods()) method_names.push_back(method.name);
   flags.add("wsol_method", &options.method, "only this method, on every backbone").choices(method_names);
   flags.add("speeds", &options.measures_speeds, "also time resnet50's training, and the links between the ranks");
+  flags.add("crop_size", &options.crop_size, "the side of the images that a --method_file is given").range(64, 2048);
   flags.add("plant_fault", &options.plants_fault, "make a layer's gradient a fifth off, to see the check fail");
   if (wants_help(arguments)) {
     log::info(
@@ -93,6 +94,9 @@ Status check_command(std::span<const std::string> arguments, const Communicator&
   log::info("{}{} of {} checks passed on {} with {} ranks, in {}", format_check(report),
             std::ranges::count_if(report.findings, &Finding::passed), report.findings.size(), device.name(),
             world.size(), format_duration(elapsed.seconds()));
+  if (method_from_file() != nullptr && world.size() == 1) {
+    log::info("One rank was compared with itself. To see whether the method depends on the ranks, use mpirun -np 3");
+  }
   if (!output.empty()) world.on_root([&] { write_file(output, check_as_json(report, device, world.size())); });
   return report.passed() ? Status::success : Status::failure;
 }

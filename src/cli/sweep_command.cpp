@@ -27,6 +27,9 @@ Status sweep_command(std::span<const std::string> arguments, const Communicator&
         flags.help());
     return Status::success;
   }
+  if (const auto* own = method_from_file(); own != nullptr && own->file->may_differ) {
+    throw InputError("a sweep compares trials of one method, so it takes no --allow_edited_method");
+  }
   catch_stop_signals({SIGUSR1, SIGUSR2});
   auto fixed = read_training_flags(flags, arguments);
   flags.apply(fixed);

@@ -5,6 +5,7 @@
 #include "wsol/core/log.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/train/initial_weights.hpp"
+#include "wsol/train/method_identity.hpp"
 #include "wsol/train/run.hpp"
 
 namespace wsol {
@@ -12,10 +13,15 @@ namespace wsol {
 Settings read_training_flags(const Flags& flags, std::span<const std::string> arguments) {
   auto given = expand_box_v2_metric(flags.parse(arguments));
   const auto file = given.extract("config");
-  if (!file) return given;
-  auto from_file = flags.canonical(read_settings(file.mapped()), file.mapped());
+  if (!file) return with_method_file(given);
+  const auto stored = read_settings(file.mapped());
+  if (method_from_file() == nullptr && (stored.contains("method_checksum") || stored.contains("method_file"))) {
+    throw InputError("{} is for a method in Python, whose code is run only from --method_file on the command line",
+                     file.mapped());
+  }
+  auto from_file = flags.canonical(stored, file.mapped());
   from_file.erase("config");
-  return overlay(given, from_file);
+  return with_method_file(overlay(given, from_file));
 }
 
 Status train_command(std::span<const std::string> arguments, const Communicator& world) {

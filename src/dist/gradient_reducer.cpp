@@ -1,5 +1,7 @@
 #include "wsol/dist/gradient_reducer.hpp"
 
+#include <ATen/ATen.h>
+
 #include <numeric>
 
 #include "libtorch_versions.hpp"
@@ -30,6 +32,9 @@ void GradientReducer::backward(const at::Tensor& loss) {
   for (auto& parameter : parameters_) parameter.mutable_grad().reset();
   if (!reducer_) {
     loss.backward();
+    for (auto& parameter : parameters_) {
+      if (!parameter.grad().defined()) parameter.mutable_grad() = at::zeros_like(parameter);  // As the Reducer does.
+    }
     return;
   }
   group_.backend()->run([&] {

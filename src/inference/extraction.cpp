@@ -29,6 +29,7 @@ const ExtractorInfo& find_extractor(const std::string& name) {
 }
 
 bool works_with(const ExtractorInfo& extractor, const ModelConfig& network) {
+  if (find_method(network.wsol_method).file) return extractor.name == Extraction().extractor;
   const bool classifies = !find_method(network.wsol_method).trains_on_truth;
   return find_architecture(network.architecture).has(extractor.needs) && (classifies || !extractor.needs_logits);
 }
@@ -59,6 +60,10 @@ void Extraction::add_flags(Flags& flags) {
 void Extraction::check(const ModelConfig& network) const {
   const auto& chosen = find_extractor(extractor);
   const auto& backbone = find_architecture(network.architecture);
+  if (!works_with(chosen, network) && find_method(network.wsol_method).file) {
+    throw InputError("--extractor {} cannot look inside a method file's network; have its forward return those maps",
+                     extractor);
+  }
   if (!works_with(chosen, network)) {
     std::vector<std::string> suitable;
     for (const auto& known : extractors()) {

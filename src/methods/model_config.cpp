@@ -14,6 +14,7 @@ ModelConfig::ModelConfig() {
     for (const auto& flag : method.flags) {
       method_values[flag.name] = flag.default_value;
       if (flag.is_whole) method_values[flag.name] = static_cast<int>(flag.default_value);
+      if (flag.other_default) method_values[flag.name] = *flag.other_default;
     }
   }
 }
@@ -21,8 +22,10 @@ ModelConfig::ModelConfig() {
 void ModelConfig::add_flags(Flags& flags) {
   std::vector<std::string> method_names;
   for (const auto& method : methods()) method_names.push_back(method.name);
+  auto backbones = architecture_names();
+  if (method_from_file() != nullptr) backbones.emplace_back(own_network);
   flags.section("Network");
-  flags.add("architecture", &architecture, "the backbone").choices(architecture_names());
+  flags.add("architecture", &architecture, "the backbone").choices(backbones);
   flags.add("wsol_method", &wsol_method, "the method").choices(method_names);
   flags.add("large_feature_map", &large_feature_map, "28x28 maps in place of 14x14; not for transformers or bas")
       .default_text("preset");
@@ -34,6 +37,11 @@ void ModelConfig::add_flags(Flags& flags) {
   flags.add("freeze_backbone", &freeze_backbone, "train only the layers that are added to the trunk");
 
   flags.section("Methods");
+  if (method_from_file() != nullptr) {
+    flags.add("method_checksum", &method_checksum, "set from --method_file, by which runs know it").only_if([this] {
+      return find_method(wsol_method).file.has_value();
+    });
+  }
   for (const auto& method : methods()) {
     for (const auto& flag : method.flags) {
       const auto target = std::visit([](auto& value) { return Flag::Target(&value); }, method_values.at(flag.name));
@@ -56,6 +64,11 @@ void ModelConfig::check() const {
                      wsol_method, needed, architecture, fmt::join(architecture_names(needed), ", "),
                      fmt::join(suitable, ", "));
   }
+  if (find_method(wsol_method).file && (large_feature_map || freeze_backbone || stochastic_depth > 0)) {
+    throw InputError(
+        "--large_feature_map, --freeze_backbone and --stochastic_depth do not reach the network of a method file; make "
+        "them its settings");
+  }
   if (stochastic_depth > 0 && !backbone.has(ability::tokens)) {
     throw InputError("--stochastic_depth works with: {}", fmt::join(architecture_names(ability::tokens), ", "));
   }
@@ -74,7 +87,8 @@ void check_input_side(const std::string& architecture, const char* flag, int sid
 }
 
 double ModelConfig::method_value(const std::string& flag) const {
-  return std::visit([](auto value) { return static_cast<double>(value); }, method_values.at(flag));
+  const auto& value = method_values.at(flag);
+  return std::holds_alternative<int>(value) ? std::get<int>(value) : std::get<double>(value);
 }
 
 }  // namespace wsol

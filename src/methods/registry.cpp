@@ -16,6 +16,11 @@ std::vector<MethodInfo>& methods() {
   return all;
 }
 
+const MethodInfo* method_from_file() {
+  const auto found = std::ranges::find_if(methods(), [](const MethodInfo& method) { return method.file.has_value(); });
+  return found == methods().end() ? nullptr : &*found;
+}
+
 const MethodInfo& find_method(const std::string& name) {
   const auto found = std::ranges::find(methods(), name, &MethodInfo::name);
   if (found == methods().end()) throw InputError("there is no method named {}", name);

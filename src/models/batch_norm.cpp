@@ -12,8 +12,6 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-constexpr double momentum = 0.1;
-
 at::Tensor samples_of(const at::Tensor& batch, const NormGroups::Piece& piece) {
   return batch.narrow(0, piece.first, piece.count);
 }
@@ -66,7 +64,7 @@ struct SynchronisedBatchNorm : torch::autograd::Function<SynchronisedBatchNorm> 
       // Other groups pass the running statistics too, since the operator takes the type of the counts from them.
       const auto [mean, inverse_deviation] = at::batch_norm_gather_stats_with_counts(
           samples, statistics[i].select(1, 0), statistics[i].select(1, 1), state->running_mean, state->running_variance,
-          pieces[i].is_in_first_group ? momentum : 0, state->epsilon, value_counts);
+          pieces[i].is_in_first_group ? state->momentum : 0, state->epsilon, value_counts);
       outputs.push_back(at::batch_norm_elemt(samples, scale, shift, mean, inverse_deviation, state->epsilon));
       saved.insert(saved.end(), {mean, inverse_deviation});
     }
@@ -114,7 +112,7 @@ struct SynchronisedBatchNorm : torch::autograd::Function<SynchronisedBatchNorm> 
 
 at::Tensor local_batch_norm(const at::Tensor& input, const BatchNormState& state, bool updates_running_statistics) {
   return at::batch_norm(input, state.scale, state.shift, state.running_mean, state.running_variance, /*training=*/true,
-                        updates_running_statistics ? momentum : 0, state.epsilon, /*cudnn_enabled=*/true);
+                        updates_running_statistics ? state.momentum : 0, state.epsilon, /*cudnn_enabled=*/true);
 }
 
 }  // namespace

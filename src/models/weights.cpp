@@ -13,11 +13,17 @@
 namespace wsol {
 namespace {
 
-const std::map<std::string, at::ScalarType> float_types{
-    {"F64", at::kDouble}, {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}};
+const std::map<std::string, at::ScalarType> stored_types{
+    {"F64", at::kDouble}, {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}, {"I64", at::kLong},
+    {"I32", at::kInt},    {"I16", at::kShort}, {"I8", at::kChar},  {"U8", at::kByte},       {"BOOL", at::kBool}};
+
+bool is_of_kind(const StoredTensor& stored, const at::Tensor& like) {
+  const auto type = stored_types.find(stored.dtype);
+  return type != stored_types.end() && at::isFloatingType(type->second) == like.is_floating_point();
+}
 
 at::Tensor to_tensor(const StoredTensor& stored) {
-  auto tensor = at::empty(stored.shape, float_types.at(stored.dtype));
+  auto tensor = at::empty(stored.shape, stored_types.at(stored.dtype));
   std::memcpy(tensor.data_ptr(), stored.bytes.data(), stored.bytes.size());  // They may not be aligned.
   return tensor;
 }
@@ -38,7 +44,10 @@ std::string list_faults(const std::map<std::string, std::vector<std::string>>& f
 void store_weights(const Weights& weights, Safetensors& file, const std::string& prefix) {
   for (const auto& weight : weights) {
     const auto host = std::make_shared<at::Tensor>(weight.value.detach().cpu().contiguous());
-    const auto type = std::ranges::find(float_types, host->scalar_type(), [](const auto& item) { return item.second; });
+    const auto type =
+        std::ranges::find(stored_types, host->scalar_type(), [](const auto& item) { return item.second; });
+    if (type == stored_types.end())
+      throw InputError("a checkpoint cannot hold {}, which is {}", weight.name, c10::toString(host->scalar_type()));
     file.tensors[prefix + weight.name] = {
         type->first, host->sizes().vec(), {static_cast<const char*>(host->const_data_ptr()), host->nbytes()}};
     file.owners.push_back(host);
@@ -58,8 +67,8 @@ void load_weights(const Weights& weights, const Safetensors& file, const std::st
     } else if (found->second.shape != weight.value.sizes()) {
       faults["of the wrong shape"].push_back(
           fmt::format("{} is {} for {}", name, found->second.shape, weight.value.sizes().vec()));
-    } else if (!float_types.contains(found->second.dtype)) {
-      faults["not floating-point"].push_back(name);
+    } else if (!is_of_kind(found->second, weight.value)) {
+      faults[weight.value.is_floating_point() ? "not floating-point" : "not whole numbers"].push_back(name);
     } else if (const auto value = to_tensor(found->second); !value.isfinite().all().item<bool>()) {
       faults["not finite"].push_back(name);
     } else {

@@ -32,7 +32,10 @@ RunLayout::Entry RunLayout::kind_of(const fs::path& entry) {
                        run.damaged_checkpoint, run.result, run.val_result})) {
     return Entry::work;
   }
-  const bool is_by_product = is_one_of(name, {run.config, run.log, run.progress, run.next_checkpoint, run.report});
+  const bool is_method_copy =
+      name == run.method_copy(text.substr(text.find('_') + 1, 16)) && name.stem().native().size() > 16;
+  const bool is_by_product =
+      is_method_copy || is_one_of(name, {run.config, run.log, run.progress, run.next_checkpoint, run.report});
   return is_by_product ? Entry::by_product : Entry::foreign;
 }
 

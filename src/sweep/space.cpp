@@ -32,6 +32,9 @@ Settings read_lines(const std::string& source, bool may_include = true) {
   const auto built_in = space_files().find(source + ".space");
   auto lines = built_in == space_files().end() ? read_settings(source) : parse_settings(built_in->second, source);
   for (auto& text : std::views::values(lines)) text = without_comment(text);
+  if (const auto* own = method_from_file(); own != nullptr && source == "protocol") {
+    for (const auto& [flag, line] : own->file->space) lines[own->name + "." + flag] = line;
+  }
   const auto included = lines.extract("include");
   if (!included) return lines;
   if (!may_include || !space_files().contains(included.mapped() + ".space")) {

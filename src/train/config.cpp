@@ -92,6 +92,9 @@ TrainConfig resolve_config(const Settings& given) {
   if (presets.contains("batch_size")) config.preset_batch_size = std::stoi(presets.at("batch_size"));
   flags.apply(overlay(given, presets));
 
+  if (find_method(method).file && (config.pretrained || !config.pretrained_path.empty())) {
+    throw InputError("a method file loads its own pretrained weights; leave out --pretrained and --pretrained_path");
+  }
   config.data.dataset_name = dataset;
   config.eval.seed = config.seed;
   if (config.run.experiment_name.empty())

@@ -23,6 +23,7 @@ at::Tensor Learner::step(const Inputs& inputs, const Share& share, std::int64_t 
   const auto loss = model.method->loss(inputs, pass);
   reducer_.backward(loss);
   optimiser.step(schedule.rate(step, epoch), step);
+  loss_terms = model.method->finish_step();
   return loss.detach();
 }
 

@@ -5,6 +5,7 @@
 #include "wsol/inference/extractors.hpp"
 #include "wsol/lists/benchmark.hpp"
 #include "wsol/train/inputs.hpp"
+#include "wsol/train/method_identity.hpp"
 
 namespace wsol {
 namespace {
@@ -38,6 +39,7 @@ Localizer::Localizer(std::shared_ptr<const Model> model, LocalizerOptions option
 Localizer::Localizer(const Checkpoint& checkpoint, const LocalizerOptions& options)
     : Localizer(load_model(checkpoint, options.device), options, {{"checkpoint", fs::absolute(checkpoint.file.origin)}},
                 checkpoint.provenance) {
+  note_edited_method(checkpoint, provenance_.map_flags);
   provenance_.weights = weights_fingerprint(checkpoint.file);
   description_["checkpoint_checksum"] = hexadecimal(*provenance_.weights);
   classes_ = {

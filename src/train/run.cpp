@@ -7,6 +7,7 @@
 #include "wsol/eval/seen_images.hpp"
 #include "wsol/train/choices.hpp"
 #include "wsol/train/localizer.hpp"
+#include "wsol/train/method_identity.hpp"
 
 namespace wsol {
 namespace {
@@ -107,6 +108,7 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
     folder.refuse_own("--init_from", config.init_from);
     if (config.pretrained) folder.refuse_own("--pretrained_path", config.pretrained_path);
     auto resumed = folder.checkpoint_to_resume();
+    if (resumed) continue_with_method_file(*resumed, config.model);
     settle_choices(config, device, group.size(), resumed ? resumed->settings : Settings());
     if (resumed) check_resumable(*resumed, {config.record()}, folder.files());  // Before any data is packed.
     const auto data = open_training_data(config, patient);
@@ -131,6 +133,7 @@ Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Dev
       if (has_result && resumed->provenance.stage->epochs < config.epochs) folder.set_results_aside(*resumed);
       resumed.reset();
       folder.begin(config.settings());
+      group.on_root([&] { keep_method_file(folder.files()); });
       introduce(config, data.train.size(), data.val.size(), group.size());
       catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM});
       outcome.history = trainer.train_until(last_epoch);

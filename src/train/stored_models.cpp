@@ -3,6 +3,7 @@
 #include "wsol/methods/method.hpp"
 #include "wsol/models/published.hpp"
 #include "wsol/train/localizer.hpp"
+#include "wsol/train/method_identity.hpp"
 
 namespace wsol {
 namespace {
@@ -24,6 +25,7 @@ ModelConfig model_config_of(const Checkpoint& checkpoint) {
     if (!checkpoint.settings.contains(needed))
       throw InputError("{} does not state its {}", checkpoint.file.origin, needed);
   }
+  require_method_of(checkpoint);
   return options_from<ModelConfig>(checkpoint.settings);
 }
 

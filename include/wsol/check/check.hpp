@@ -15,6 +15,7 @@ struct CheckOptions {
   /// Makes one layer's gradient a fifth too small in every network, so that each of them must fail.
   bool plants_fault = false;
   bool measures_speeds = true;
+  int crop_size = 64;  ///< For the method of --method_file, which is then all that is checked.
 };
 
 /// Tests the device's arithmetic and the ranks' cooperation on made-up data, and may time both. Every rank returns the

@@ -40,6 +40,10 @@ Finding check_extractors(const ModelConfig& network, const Device& device);
 /// The findings are this rank's own. Collective.
 std::vector<Finding> check_ranks(std::span<const Precision> precisions, const TensorGroup& ranks, const Device& device);
 
+/// Compares steps of the method of --method_file on these ranks with one rank, and its maps in batches of other sizes.
+/// `side` is its input's. The findings are this rank's own. Collective.
+std::vector<Finding> check_method_file(int side, const TensorGroup& ranks, const Device& device);
+
 /// Training speed in each precision, and the bandwidth between the ranks. Collective.
 std::vector<Measurement> measure_speeds(std::span<const Precision> precisions, const TensorGroup& ranks,
                                         const Device& device);

@@ -18,8 +18,8 @@ class GradientReducer {
   GradientReducer(std::vector<at::Tensor> parameters, TensorGroup group);
   ~GradientReducer();
 
-  /// Replaces each parameter's gradient with that of the sum of all ranks' `loss`, in which every parameter must take
-  /// part. Collective.
+  /// Replaces each parameter's gradient with that of the sum of all ranks' `loss`, whose graph must reach every
+  /// parameter. One that it gives no gradient gets zeros. Collective.
   void backward(const at::Tensor& loss);
 
  private:

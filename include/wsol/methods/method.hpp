@@ -21,12 +21,20 @@ struct Prediction {
   at::Tensor maps;    ///< N x 1 x h x w: each true class's raw score map.
 };
 
+/// This rank's part of one of the terms that a loss is the sum of. It has no gradient.
+struct LossTerm {
+  std::string name;
+  at::Tensor value;
+};
+
 /// A WSOL method: its head, batch transform, loss and score map.
 class Method {
  public:
   virtual ~Method() = default;
   /// This rank's part of the whole batch's loss: the ranks' parts add up to it. Collective.
   virtual at::Tensor loss(const Inputs& inputs, const Pass& pass) const = 0;
+  /// Called after the weights have been updated. Returns the step's named terms, if its loss has any.
+  virtual std::vector<LossTerm> finish_step() const { return {}; }
   virtual Prediction predict(const Inputs& inputs) const = 0;
 };
 
@@ -47,6 +55,9 @@ class MethodSetup {
   std::int64_t class_count() const { return classes_.count; }
   /// The value of one of the method's flags.
   double value(const std::string& flag) const { return config_.method_value(flag); }
+  /// For a method that builds its own network.
+  const ModelConfig& config() const { return config_; }
+  const Scope& root() const { return root_; }
 
  private:
   const ModelConfig& config_;

@@ -2,7 +2,8 @@
 
 #include <map>
 #include <string>
-#include <variant>
+
+#include "wsol/methods/registry.hpp"
 
 namespace wsol {
 
@@ -23,7 +24,8 @@ struct ModelConfig {
   int crop_size = 224;
   double stochastic_depth = 0;
   bool freeze_backbone = false;
-  std::map<std::string, std::variant<int, double>> method_values;
+  std::map<std::string, MethodValue> method_values;
+  std::string method_checksum;  ///< MethodFile::checksum.
 };
 
 /// Throws an InputError that names `flag` unless the backbone takes inputs of this side.

@@ -61,8 +61,13 @@ inline std::vector<std::string> architecture_names(const std::string& needed = "
   return names;
 }
 
-/// `name` is one of architecture_names().
+/// What stands for the backbone of a method that builds its own network, unless the user names one.
+inline constexpr const char* own_network = "own";
+
+/// `name` is one of architecture_names(), or own_network.
 inline const ArchitectureInfo& find_architecture(const std::string& name) {
+  static const ArchitectureInfo own{own_network};
+  if (name == own_network) return own;
   return architectures().at(std::ranges::find(architectures(), name, &ArchitectureInfo::name) -
                             architectures().begin());
 }

@@ -36,6 +36,8 @@ struct RunLayout {
 
   /// Where a run that was finished at this length is kept when it is extended.
   RunLayout after_epoch(int epochs) const;
+  /// The copy of a --method_file. It is for the reader, and is never run.
+  fs::path method_copy(const std::string& checksum) const { return folder / ("method_" + checksum + ".py"); }
   /// What an entry of a run folder is, by its name.
   static Entry kind_of(const fs::path& entry);
 

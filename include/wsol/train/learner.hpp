@@ -24,7 +24,8 @@ class Learner {
   Optimiser optimiser;
   Schedule schedule;
   Pass pass;
-  Precision precision;  ///< Inputs should have its compute_type.
+  Precision precision;               ///< Inputs should have its compute_type.
+  std::vector<LossTerm> loss_terms;  ///< Of the last step.
 
  private:
   GradientReducer reducer_;
