@@ -24,7 +24,8 @@ import safetensors.torch
 import torch
 from pytorch_file import Opaque, StoredTensor, UnreadableError, read_saved
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # Which a checkpoint without a provenance has.
+NEWEST_FORMAT_VERSION = 2
 MOMENTUM_PREFIX = "momentum."
 STEP_COUNTER = "num_batches_tracked"
 LAST_LAYERS = ("fc.bias", "SPG_A4.bias", "SPG_A_4.bias", "classifier_A.4.bias")
@@ -287,7 +288,7 @@ def to_pytorch(options: argparse.Namespace) -> None:
         state = safetensors.torch.load_file(options.input)
     except safetensors.SafetensorError as error:
         raise ConversionError(f"{options.input} is damaged or not a safetensors file: {error}") from error
-    if int(metadata.get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
+    if int(metadata.get("format_version", FORMAT_VERSION)) > NEWEST_FORMAT_VERSION:
         raise ConversionError(f"{options.input} is from a later wsol_dist; use that version's converter")
     state = {name: value for name, value in state.items() if not name.startswith(MOMENTUM_PREFIX)}
     for name in [name for name in state if name.endswith("running_mean")]:
