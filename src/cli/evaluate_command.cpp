@@ -6,6 +6,7 @@
 #include "wsol/metrics/experiment.hpp"
 #include "wsol/train/config.hpp"
 #include "wsol/train/localizer.hpp"
+#include "wsol/train/refinement.hpp"
 #include "wsol/train/training_data.hpp"
 
 namespace wsol {
@@ -20,15 +21,18 @@ struct ModelChoice {
   std::string device = "auto";
   ModelConfig network;
   Extraction extraction;
+  RefineOptions refinement;
 
   void add_flags(Flags& flags) {
     flags.add("checkpoint", &checkpoint, "a checkpoint, or a run folder for the one that it tests");
-    flags.add("pretrained", &pretrained, "the pretrained network as it is, on ImageNet: a ResNet, ViT or DeiT");
+    flags.add("pretrained", &pretrained,
+              "the pretrained network as it is, on ImageNet; a transformer's trunk on any dataset");
     flags.add("pretrained_path", &pretrained_path, "its weights: a safetensors file or a Hugging Face repository")
         .default_text("the backbone's own");
     flags.add("device", &device, "where the model runs").choices({"auto", "cpu", "cuda"});
     network.add_flags(flags);
     extraction.add_flags(flags);
+    refinement.add_flags(flags);
   }
 };
 
@@ -59,7 +63,8 @@ Checkpoint adopt_checkpoint(ModelChoice& model, EvaluateCommand& command, const 
   model.checkpoint = checkpoint.file.origin;
   adopt_network(checkpoint, given, model.network);
   auto as_trained = checkpoint.settings;
-  if (!given.contains("name") && !given.contains("extractor")) model.name = as_trained["name"];
+  if (!given.contains("name") && !given.contains("extractor") && !given.contains("refine"))
+    model.name = as_trained["name"];
   if (given.contains("extractor")) as_trained.erase("extractor_layer");
   model.extraction = extraction_from(overlay(given, as_trained));
   if (as_trained["dataset_name"] == canonical_dataset_name(command.data) && mask_rule_in(given).empty()) {
@@ -77,8 +82,12 @@ Localizer open_model(ModelChoice& model, EvaluateCommand& command, const Setting
   const auto device = choose_device(model.device, world);
   const MapOptions maps{command.source.normalization().value_or(Normalization::minmax), command.source.ivr_percentile};
   if (model.checkpoint.empty()) {
+    if (model.extraction.extractor == "affinity" && !given.contains("architecture")) {
+      model.network.architecture = "dinov2_small";
+    }
     if (model.pretrained_path.empty()) model.pretrained_path = default_weights_repository(model.network.architecture);
-    return pretrained_localizer(model.network, model.pretrained_path, dataset, {device, model.extraction, maps}, world);
+    return pretrained_localizer(model.network, model.pretrained_path, dataset,
+                                {device, model.extraction, maps, model.refinement.open(device, world)}, world);
   }
   const auto checkpoint = adopt_checkpoint(model, command, given, world);
   if (const auto trained_on = checkpoint.provenance.flag("dataset_name");
@@ -87,8 +96,9 @@ Localizer open_model(ModelChoice& model, EvaluateCommand& command, const Setting
         "{} was trained on {}, not on {}{}", checkpoint.file.origin, trained_on, dataset,
         checkpoint.class_names.empty() ? "; it has no class names, so the labels are taken to mean the same" : "");
   }
+  const LocalizerOptions options{device, model.extraction, maps, model.refinement.open(device, world)};
   std::optional<Localizer> localizer;
-  world.together([&] { localizer.emplace(checkpoint, LocalizerOptions{device, model.extraction, maps}); });
+  world.together([&] { localizer.emplace(checkpoint, options); });
   return *std::move(localizer);
 }
 
@@ -124,14 +134,21 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
   }
   flags.apply(checked);
   check_display_name("--name", model.name);
-  if (!given.contains("pretrained")) model.pretrained = !model.pretrained_path.empty();
+  if (!given.contains("pretrained")) {
+    const bool needs_only_a_trunk =
+        model.extraction.extractor == "affinity" && model.checkpoint.empty() && !command.source.names_a_source();
+    model.pretrained = needs_only_a_trunk || !model.pretrained_path.empty();
+  }
   if (int{command.source.names_a_source()} + int{!model.checkpoint.empty()} + int{model.pretrained} != 1) {
     throw InputError("name one source of score maps: --scoremap_root, --checkpoint, --baseline center or --pretrained");
   }
   if (command.source.names_a_source()) {
     // --architecture and --wsol_method still say, for reports, whose maps these are.
-    command.run(*open_map_source(command.source), 0, overlay(without_model.values(), given),
-                world.with_timeout(timeout));
+    auto maps = open_map_source(command.source);
+    const auto device = given.contains("refine") ? choose_device(model.device, world) : Device();
+    const auto refiner = model.refinement.open(device, world);
+    if (refiner) maps = refined_maps(std::move(maps), refiner, command.data.worker_threads());
+    command.run(*maps, refiner ? map_side : 0, overlay(without_model.values(), given), world.with_timeout(timeout));
   } else {
     ModelMaps maps(open_model(model, command, given, world), command.data.worker_threads());
     command.run(maps, maps.side(), flags.values_in_use(), world.with_timeout(timeout));

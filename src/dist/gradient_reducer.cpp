@@ -11,7 +11,7 @@ namespace wsol {
 
 GradientReducer::GradientReducer(std::vector<at::Tensor> parameters, TensorGroup group)
     : parameters_(std::move(parameters)), group_(std::move(group)) {
-  if (group_.size() == 1) return;
+  if (group_.size() == 1 || parameters_.empty()) return;
   std::vector<std::size_t> all(parameters_.size());
   std::iota(all.begin(), all.end(), 0);
   reducer_ = libtorch::make_reducer(parameters_, {all}, group_.backend()->gradients);
@@ -29,6 +29,7 @@ GradientReducer::~GradientReducer() {
 }
 
 void GradientReducer::backward(const at::Tensor& loss) {
+  if (parameters_.empty()) return;
   for (auto& parameter : parameters_) parameter.mutable_grad().reset();
   if (!reducer_) {
     loss.backward();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "origin_notes.hpp"
 #include "scoring_pass.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/progress.hpp"
@@ -155,6 +156,7 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
   record_inputs(split, result);
   const auto notes = notes_of(source, split.size(), group);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
+  std::ranges::move(notes_on_origin(provenance, result.source, split), std::back_inserter(result.notes));
   if (options.bootstrap_resamples > 0) {
     result.interval = bootstrap_interval(result, {options.bootstrap_resamples, options.seed, threads}, group);
   }

@@ -7,9 +7,9 @@
 namespace wsol {
 namespace {
 
-/// What its maps give today. Nothing if they are a model's, or are no longer all there.
+/// What its maps give today. Nothing if they are a model's or refined, or are no longer all there.
 std::optional<Result> score_again(const Result& origin, const Split& split, int threads, const Communicator& group) {
-  if (!origin.source.contains("scoremap_root")) return std::nullopt;
+  if (!origin.source.contains("scoremap_root") || origin.source.contains("refine")) return std::nullopt;
   auto source = origin.source;
   source.erase("predictions");
   auto alike = options_of_rule(origin.rule);

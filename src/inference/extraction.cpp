@@ -10,7 +10,8 @@ namespace wsol {
 
 using ExtractorDeclaration = ExtractorInfo();
 ExtractorDeclaration gradcam_extractor, gradcam_plus_plus_extractor, xgradcam_extractor, layercam_extractor,
-    hirescam_extractor, scorecam_extractor, bagcams_extractor, rollout_extractor, grad_rollout_extractor;
+    hirescam_extractor, scorecam_extractor, bagcams_extractor, rollout_extractor, grad_rollout_extractor,
+    affinity_extractor;
 
 namespace {
 
@@ -37,10 +38,10 @@ bool works_with(const ExtractorInfo& extractor, const ModelConfig& network) {
 }  // namespace
 
 std::vector<ExtractorInfo>& extractors() {
-  static std::vector all{native_extractor(),      gradcam_extractor(),  gradcam_plus_plus_extractor(),
-                         xgradcam_extractor(),    layercam_extractor(), hirescam_extractor(),
-                         scorecam_extractor(),    bagcams_extractor(),  rollout_extractor(),
-                         grad_rollout_extractor()};
+  static std::vector all{native_extractor(),       gradcam_extractor(),  gradcam_plus_plus_extractor(),
+                         xgradcam_extractor(),     layercam_extractor(), hirescam_extractor(),
+                         scorecam_extractor(),     bagcams_extractor(),  rollout_extractor(),
+                         grad_rollout_extractor(), affinity_extractor()};
   return all;
 }
 
@@ -86,6 +87,8 @@ void Extraction::check(const ModelConfig& network) const {
   check_input_side(network.architecture, "eval_size", eval_size);
 }
 
+bool Extraction::needs_logits() const { return find_extractor(extractor).needs_logits; }
+
 std::string Extraction::layer_in(const ModelConfig& network) const {
   const int from_end = find_extractor(extractor).default_layer_from_end;
   if (!layer.empty() || from_end < 0) return layer;
@@ -125,7 +128,10 @@ Prediction extract(const Extraction& extraction, const ModelConfig& network, con
     if (prediction.logits.defined()) logits.push_back(prediction.logits.detach());
     maps.push_back(prediction.maps.detach());
   }
-  return {logits.empty() ? at::Tensor() : at::cat(logits), at::cat(maps)};
+  Prediction whole{logits.empty() ? at::Tensor() : at::cat(logits), at::cat(maps)};
+  if (extraction.reads_only_trunk())
+    whole.maps_for = [maps = whole.maps](const at::Tensor& /*labels*/) { return maps; };
+  return whole;
 }
 
 at::Tensor label_logits(const at::Tensor& logits, const at::Tensor& labels) {

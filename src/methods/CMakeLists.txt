@@ -1,4 +1,4 @@
 wsol_add_library(methods TORCH
-  SOURCES acol.cpp adl.cpp bas.cpp cam.cpp cutmix.cpp fsl.cpp has.cpp losses.cpp method.cpp model_config.cpp
-          patch_classifier.cpp registry.cpp sat.cpp spg.cpp trilite.cpp tscam.cpp
+  SOURCES acol.cpp adl.cpp affinity.cpp bas.cpp cam.cpp cutmix.cpp fsl.cpp has.cpp losses.cpp method.cpp
+          model_config.cpp patch_classifier.cpp probe.cpp registry.cpp sat.cpp spg.cpp trilite.cpp tscam.cpp
   PUBLIC wsol::models)

@@ -16,8 +16,9 @@ at::Tensor Cam::loss(const Inputs& inputs, const Pass& pass) const {
 }
 
 Prediction Cam::predict(const Inputs& inputs) const {
-  const auto [features, classified] = backbone_.represent(inputs.images, {});
-  return {classifier_.logits(classified), classifier_.maps(features, inputs.labels)};
+  const auto seen = backbone_.represent(inputs.images, {});
+  const auto maps_for = [this, seen](const at::Tensor& labels) { return classifier_.maps(seen.features, labels); };
+  return {classifier_.logits(seen.classified), maps_for(inputs.labels), maps_for};
 }
 
 MethodInfo cam_method() { return {"cam", make_method<Cam>}; }

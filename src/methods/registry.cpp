@@ -8,11 +8,11 @@ namespace wsol {
 
 using MethodDeclaration = MethodInfo();
 MethodDeclaration cam_method, has_method, acol_method, spg_method, adl_method, cutmix_method, fsl_method, tscam_method,
-    sat_method, trilite_method, bas_method;
+    sat_method, trilite_method, bas_method, probe_method;
 
 std::vector<MethodInfo>& methods() {
   static std::vector all{cam_method(), has_method(),   acol_method(), spg_method(),     adl_method(), cutmix_method(),
-                         fsl_method(), tscam_method(), sat_method(),  trilite_method(), bas_method()};
+                         fsl_method(), tscam_method(), sat_method(),  trilite_method(), bas_method(), probe_method()};
   return all;
 }
 

@@ -33,7 +33,9 @@ class Sat : public Method {
         area_(setup.value("sat_area")) {}
 
   at::Tensor loss(const Inputs& inputs, const Pass& pass) const override {
-    const auto [logits, maps] = forward(inputs.images, pass);
+    const auto seen = forward(inputs.images, pass);
+    const auto& logits = seen.logits;
+    const auto& maps = seen.maps;
     const auto batch_mean = [&](const at::Tensor& values) { return values.mean({1, 2, 3}).sum() / pass.batch_size; };
     // The absolute value is of the whole batch's mean, so each rank's part takes the sign of the total.
     const auto excess_area = batch_mean(maps - area_);

@@ -130,6 +130,10 @@ at::Tensor Transformer::attend(int index, const Tokens& tokens, const HeadsHook&
                          .unbind(2);
   Heads heads{parts[0].transpose(1, 2), parts[1].transpose(1, 2), parts[2].transpose(1, 2)};
   if (hook) hook(index, heads);
+  if (auto* inspection = Inspection::current(); inspection != nullptr && inspection->request.keeps_last_heads) {
+    inspection->last_queries = heads.queries;
+    inspection->last_keys = heads.keys;
+  }
   const auto attended = wanted == Wanted::class_token ? class_token_attention(heads) : apply_attention(heads);
   return project(attended.transpose(1, 2).flatten(2), block.from_heads.weight, block.from_heads.bias,
                  tokens.compute_type);
@@ -159,7 +163,8 @@ at::Tensor Transformer::final_class_token(Tokens tokens, const Pass& pass) const
 }
 
 Tokens Transformer::run_blocks(Tokens tokens, const Pass& pass, const HeadsHook& hook, Wanted at_the_end) const {
-  if (auto* inspection = Inspection::current(); inspection != nullptr && inspection->request.keeps_attention) {
+  if (auto* inspection = Inspection::current();
+      inspection != nullptr && (inspection->request.keeps_attention || inspection->request.keeps_last_heads)) {
     inspection->as_grid = [grid = Tokens{{}, tokens.rows, tokens.columns}](const at::Tensor& by_token) {
       return grid.as_grid(by_token);
     };

@@ -24,6 +24,7 @@ constexpr auto known_methods = std::to_array<KnownMethod>({{"cam", "CAM"},
                                                            {"bas", "BAS"},
                                                            {"sat", "SAT"},
                                                            {"trilite", "TriLite"},
+                                                           {"probe", "Probe"},
                                                            {"", ""},
                                                            {"fsl", "Few-shot"},
                                                            {"center", "Centre"}});

@@ -46,7 +46,10 @@ std::string Run::extractor() const {
   };
   const auto kind = described("extractor") == "native" ? "" : described("extractor");
   const auto layer = described("extractor_layer");
-  return kind.empty() || layer.empty() ? kind + layer : fmt::format("{} at {}", kind, layer);
+  auto text = kind.empty() || layer.empty() ? kind + layer : fmt::format("{} at {}", kind, layer);
+  // Maps that were saved refined say so only in their record.
+  if (!result || !result->provenance.map_flags.contains("refine")) return text;
+  return fmt::format("{}{}refined by {}", text, text.empty() ? "" : ", ", result->provenance.map_flags.at("refine"));
 }
 
 Run read_run(const fs::path& path, std::string name) {

@@ -24,7 +24,8 @@ struct Run {
   std::string setting(const std::string& flag) const;
   /// --wsol_method, "center", "pretrained cam" for a network that was not trained, or nothing for others' maps.
   std::string method() const;
-  /// How the maps were taken from the network, such as "gradcam at layer3". Empty for the method's own way.
+  /// How the maps were taken from the network, such as "gradcam at layer3", and refined. Empty for the method's own
+  /// way.
   std::string extractor() const;
 };
 

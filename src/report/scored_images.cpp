@@ -33,7 +33,7 @@ std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t
     throw InputError(
         "the maps were scored from Python, which stores none; save them, and score them with wsol_dist evaluate");
   }
-  auto source = reopen_map_source(description);
+  auto source = description.contains("refine") ? nullptr : reopen_map_source(description);
   if (!source) {
     source = options.reopen_model(description, run.result->dataset);
     images = reopen_split(run, side_of(run), options).select(chosen);
@@ -74,7 +74,7 @@ ScoredImages redraw_images(const Run& run, const std::vector<std::int64_t>& chos
       one.truth = truth.boxes(image);
     }
     const auto& outcome = result.outcomes[chosen[image]];
-    one.has_changed = result.source.contains("scoremap_root")
+    one.has_changed = result.source.contains("scoremap_root") && !result.source.contains("refine")
                           ? !gives_outcome(maps[image], truth, image, result.rule, outcome)
                           : std::abs(one.overlay.iou - outcome.quality) > iou_tolerance;
   }

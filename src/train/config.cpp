@@ -88,7 +88,9 @@ TrainConfig resolve_config(const Settings& given) {
   presets.erase("tuned_for");
   if (given.contains("lr_decay_frequency")) presets.erase("lr_decay_epochs");
   if (!config.pretrained_path.empty()) presets["pretrained"] = "TRUE";
-  config.is_untuned = !given.contains("lr") && !has_tuned_rate(dataset, config.model);
+  const bool is_fitted = find_method(method).is_fitted;
+  if (is_fitted) presets["resize_size"] = fmt::to_string(config.model.crop_size);  // It sees whole images.
+  config.is_untuned = !is_fitted && !given.contains("lr") && !has_tuned_rate(dataset, config.model);
   if (presets.contains("batch_size")) config.preset_batch_size = std::stoi(presets.at("batch_size"));
   flags.apply(overlay(given, presets));
 

@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include "frozen_trunk.hpp"
 #include "wsol/inference/extractors.hpp"
 #include "wsol/lists/benchmark.hpp"
 #include "wsol/train/inputs.hpp"
@@ -33,6 +34,7 @@ Localizer::Localizer(std::shared_ptr<const Model> model, LocalizerOptions option
   options_.extraction.check(model_->config);
   auto& flags = provenance_.map_flags = options_.extraction.description(model_->config);
   if (options_.maps.normalization != Normalization::minmax) flags.merge(options_.maps.description());
+  if (options_.refiner) flags.merge(options_.refiner->description());
   description_ = overlay(weights, flags);
 }
 
@@ -48,7 +50,9 @@ Localizer::Localizer(const Checkpoint& checkpoint, const LocalizerOptions& optio
 
 int Localizer::side() const { return options_.extraction.side(model_->config); }
 
-bool Localizer::classifies() const { return !find_method(model_->config.wsol_method).trains_on_truth; }
+bool Localizer::classifies() const {
+  return !options_.has_random_head && !find_method(model_->config.wsol_method).trains_on_truth;
+}
 
 void Localizer::check_classes(const Split& split) const {
   if (!classes_ || !classifies()) return;
@@ -67,53 +71,129 @@ void Localizer::check_classes(const Split& split) const {
   }
 }
 
-Localization Localizer::localize(std::span<const std::uint8_t> pixels, std::span<const std::int64_t> labels) const {
-  const auto device = torch_device(options_.device);
-  Inputs inputs{normalised_images(pixels, side(), device)};
-  const auto count = inputs.images.size(0);
-  inputs.labels =
-      upload(labels.empty() ? at::zeros({count}, at::kLong) : at::tensor(at::IntArrayRef(labels.data(), labels.size())),
-             device);
-  if (labels.empty() && classifies()) {
-    // A map is taken for a label, so a first pass must find that.
-    const at::NoGradGuard no_gradients;
-    inputs.labels = model_->method->predict(inputs).logits.argmax(1);
-  }
-  const auto prediction = extract(options_.extraction, model_->config, *model_->method, inputs);
-  const auto on_host = [&](const at::Tensor& values) {
-    auto host = values.cpu().to(at::kDouble).contiguous();
-    if (std::isfinite(host.sum().item<double>())) return host;
-    throw NotFinite(
-        "the maps or logits of {} have a NaN or an infinity, so they cannot be used; its training has probably "
-        "diverged",
-        classes_ ? classes_->file.origin : "the network");
-  };
+/// One batch before the network, which is run no more often than the maps that are asked for need.
+class Localizer::Look {
+ public:
+  Look(const Localizer& localizer, std::span<const std::uint8_t> pixels)
+      : localizer_(localizer),
+        images_(normalised_images(pixels, localizer.side(), torch_device(localizer.options_.device))) {}
 
-  Localization found;
-  found.read_map = [maps = on_host(prediction.maps), options = options_.maps](std::int64_t position, ScoreMap& map) {
-    const auto area = maps.size(2) * maps.size(3);
-    const std::span raw(maps.const_data_ptr<double>() + (position * area), area);
-    normalize_map(raw, static_cast<int>(maps.size(2)), static_cast<int>(maps.size(3)), *options.normalization, map,
-                  options.ivr_percentile);
-  };
-  const auto chosen = inputs.labels.cpu();
-  found.labels.assign(chosen.const_data_ptr<std::int64_t>(), chosen.const_data_ptr<std::int64_t>() + count);
-  if (!prediction.logits.defined()) return found;
-  const auto logits = on_host(prediction.logits);
-  found.ranked_labels = top_five(logits);
-  const auto probabilities = label_logits(logits.softmax(1), chosen).contiguous();
-  found.probabilities.assign(probabilities.const_data_ptr<double>(), probabilities.const_data_ptr<double>() + count);
-  return found;
+  /// Of each image the likeliest class, and then the others that have at least this share of it.
+  std::vector<std::vector<int>> find_classes(double least_share) {
+    std::vector labels(images_.size(0), std::vector{0});
+    if (!localizer_.classifies()) return labels;
+    const Inputs inputs{images_, images_.new_zeros({images_.size(0)}, at::kLong)};
+    const at::NoGradGuard no_gradients;
+    const bool is_costly = localizer_.options_.extraction.needs_logits();
+    prediction_ = is_costly ? Prediction{localizer_.model_->method->predict(inputs).logits} : extracted(inputs);
+    const auto logits = on_host(prediction_.logits);
+    shares_ = prediction_.presence.defined() ? on_host(prediction_.presence) : logits.softmax(1);
+    const auto ranked = top_five(logits);
+    const auto largest = top_five(shares_);
+    for (std::int64_t image = 0; image < std::ssize(labels); ++image) {
+      labels[image] = {ranked[image].front()};
+      for (const int label : largest[image]) {
+        const bool is_present = shares_.accessor<double, 2>()[image][label] >= least_share;
+        if (is_present && label != labels[image].front()) labels[image].push_back(label);
+      }
+    }
+    return labels;
+  }
+
+  Localization localize(const std::vector<std::vector<int>>& labels) {
+    const auto maps = on_host(raw_maps(labels));
+    Localization found;
+    std::vector<std::int64_t> rows;
+    for (int image = 0; image < std::ssize(labels); ++image) {
+      for (int place = 0; place < std::ssize(labels[image]); ++place) {
+        found.images.push_back(image);
+        found.labels.push_back(labels[image][place]);
+        rows.push_back((image * maps.size(1)) + place);
+      }
+    }
+    found.read_map =
+        map_reader(maps.flatten(0, 1).index_select(0, at::tensor(rows)).unsqueeze(1), localizer_.options_.maps);
+    if (!localizer_.classifies() || !prediction_.logits.defined()) return found;
+    const auto logits = on_host(prediction_.logits);
+    found.ranked_labels = top_five(logits);
+    const auto probabilities = logits.softmax(1);
+    for (std::size_t position = 0; position < rows.size(); ++position) {
+      // One object takes nearly all the probability, so a second is judged by its share of the image.
+      const bool is_another = shares_.defined() && rows[position] % maps.size(1) > 0;
+      const auto& scores = is_another ? shares_ : probabilities;
+      found.probabilities.push_back(scores.accessor<double, 2>()[found.images[position]][found.labels[position]]);
+    }
+    return found;
+  }
+
+ private:
+  Prediction extracted(const Inputs& inputs) const {
+    return extract(localizer_.options_.extraction, localizer_.model_->config, *localizer_.model_->method, inputs);
+  }
+
+  at::Tensor on_host(const at::Tensor& values) const {
+    return finite_on_host(values, localizer_.classes_ ? localizer_.classes_->file.origin : "the network");
+  }
+
+  /// N x K x h x w, for the most labels that an image has. One with fewer has maps of class 0 after its own.
+  at::Tensor raw_maps(const std::vector<std::vector<int>>& labels) {
+    const at::NoGradGuard no_gradients;
+    std::size_t most = 1;
+    for (const auto& of_image : labels) most = std::max(most, of_image.size());
+    std::vector<at::Tensor> columns;
+    for (std::size_t place = 0; place < most; ++place) {
+      std::vector<std::int64_t> column(labels.size());
+      for (std::size_t image = 0; image < labels.size() && localizer_.classifies(); ++image) {
+        if (place < labels[image].size()) column[image] = labels[image][place];
+      }
+      const Inputs inputs{images_, upload(at::tensor(column), images_.device())};
+      if (prediction_.maps_for) {
+        columns.push_back(prediction_.maps_for(inputs.labels));
+      } else {
+        prediction_ = extracted(inputs);
+        columns.push_back(prediction_.maps);
+      }
+    }
+    const auto& refiner = localizer_.options_.refiner;
+    return refiner ? refiner->refine(at::cat(columns, 1), images_) : at::cat(columns, 1);
+  }
+
+  const Localizer& localizer_;
+  at::Tensor images_;
+  Prediction prediction_;  ///< Of the latest pass.
+  at::Tensor shares_;      ///< N x classes, once find_classes has run.
+};
+
+Localization Localizer::localize(std::span<const std::uint8_t> pixels, std::span<const std::int64_t> labels) const {
+  Look look(*this, pixels);
+  if (labels.empty()) return look.localize(look.find_classes(INFINITY));
+  std::vector<std::vector<int>> each_alone;
+  for (const auto label : labels) each_alone.push_back({static_cast<int>(label)});
+  return look.localize(each_alone);
 }
 
-void ModelMaps::begin(const Split& split, std::vector<ImageRange> batches) {
-  split_ = split;
-  const auto plan = [batches](std::int64_t batch) {
+Localization Localizer::localize_classes(std::span<const std::uint8_t> pixels,
+                                         const std::vector<std::vector<int>>& labels_of_image) const {
+  return Look(*this, pixels).localize(labels_of_image);
+}
+
+Localization Localizer::localize_present(std::span<const std::uint8_t> pixels) const {
+  constexpr double least_share = 0.2;
+  Look look(*this, pixels);
+  return look.localize(look.find_classes(least_share));
+}
+
+Loader::Plan whole_images(std::vector<ImageRange> batches) {
+  return [batches = std::move(batches)](std::int64_t batch) {
     std::vector<View> views(batches[batch].count);
     for (std::int64_t i = 0; i < batches[batch].count; ++i) views[i].image = batches[batch].first + i;
     return views;
   };
-  loader_.emplace(split, std::ssize(batches), plan, LoaderOptions{side(), side(), threads_});
+}
+
+void ModelMaps::begin(const Split& split, std::vector<ImageRange> batches) {
+  split_ = split;
+  loader_.emplace(split, std::ssize(batches), whole_images(batches), LoaderOptions{side(), side(), threads_});
 }
 
 MapBatch ModelMaps::next() {

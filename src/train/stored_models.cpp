@@ -4,6 +4,7 @@
 #include "wsol/models/published.hpp"
 #include "wsol/train/localizer.hpp"
 #include "wsol/train/method_identity.hpp"
+#include "wsol/train/refinement.hpp"
 
 namespace wsol {
 namespace {
@@ -30,15 +31,20 @@ ModelConfig model_config_of(const Checkpoint& checkpoint) {
 }
 
 Localizer pretrained_localizer(ModelConfig config, const std::string& weights, const std::string& dataset,
-                               const LocalizerOptions& options, const Communicator& group) {
+                               LocalizerOptions options, const Communicator& group) {
   config.check();
   options.extraction.check(config);
   auto model = std::make_shared<Model>(config, Classes{1000, dataset == "ILSVRC"}, 0, torch_device(options.device));
   for (const auto& weight : model->weights) {
     if (!weight.pretrained_name.empty()) continue;
+    if (config.wsol_method == "cam" && options.extraction.reads_only_trunk()) {
+      options.has_random_head = true;
+      continue;
+    }
     throw InputError(
         "pretrained weights do not cover {} in {} {} for {}, so its maps would be random. Only the ImageNet "
-        "classifiers of ResNets, ViT and DeiT are pretrained; train, then evaluate the --checkpoint",
+        "classifiers of ResNets, ViT and DeiT are pretrained; train, then evaluate the --checkpoint, or give a "
+        "transformer --extractor affinity",
         weight.name, config.architecture, config.wsol_method, dataset);
   }
   const auto published = read_published_weights(weights, group);
@@ -54,9 +60,12 @@ Localizer pretrained_localizer(ModelConfig config, const std::string& weights, c
 }
 
 std::unique_ptr<MapSource> reopen_model_source(const Settings& description, const std::string& dataset) {
+  const auto refiner = options_from<RefineOptions>(description).open({}, {});
+  if (auto stored = reopen_map_source(description)) return refined_maps(std::move(stored), refiner, 1);
   const LocalizerOptions options{
       .extraction = extraction_from(description),
-      .maps = options_from<SourceOptions>(overlay(description, {{"normalize", "minmax"}})).map_options()};
+      .maps = options_from<SourceOptions>(overlay(description, {{"normalize", "minmax"}})).map_options(),
+      .refiner = refiner};
   if (!description.contains("checkpoint")) {
     const auto network = options_from<ModelConfig>(description);
     return std::make_unique<ModelMaps>(

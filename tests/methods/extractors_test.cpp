@@ -24,6 +24,7 @@ TEST(Extractors, EachWorksWithEveryMethodAndKeepsSamplesApart) {
   for (const auto& method : methods()) {
     const Model model(model_config({{"architecture", tiny_backbone_for(method.name)}, {"wsol_method", method.name}}),
                       {3}, 0, doubles());
+    if (method.is_fitted) model.method->loss(inputs, training_pass(5));  // Until then its logits are all 0.
     for (const auto& extractor : extractors()) {
       if (!find_architecture(model.config.architecture).has(extractor.needs) ||
           (method.trains_on_truth && extractor.needs_logits))

@@ -19,6 +19,7 @@ std::string recipe_of(const std::string& method) {
       {"acol", "--lr 0.005"},
       {"bas", "--lr 0.003"},
       {"fsl", "--epochs 8"},
+      {"probe", "--epochs 1 --pretrained_path train_log/trunk/last_checkpoint.safetensors"},
       {"sat", "--lr 0.003 --sat_area 0.15"},
       {"trilite", "--lr 0.01 --trilite_alpha 1 --eval_checkpoint_type last"},
       {"tscam", "--lr 0.003"}};
@@ -31,16 +32,27 @@ class EveryMethod : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EveryMethod, LearnsToBeatTheCentreAndItsUntrainedSelf) {
   const TemporaryFolder folder;
+  const bool is_fitted = find_method(GetParam()).is_fitted;  // It needs a trunk that has learnt to see.
   run_ok(folder.path(), fmt::format(R"(set -e; export OMP_NUM_THREADS=1
     wsol_data demo --train_images 128 --val_images 40 --test_images 40 --image_side 64
     wsol_dist evaluate --dataset Shapes --baseline center --output centre.json
-    wsol_dist --dataset Shapes --architecture {} --wsol_method {} --experiment_name a --device cpu --epochs 4 \
-      --lr_decay_frequency 99 --batch_size 16 --resize_size 144 --crop_size 128 --eval_size 128 {})",
-                                    tiny_backbone_for(GetParam()), GetParam(), recipe_of(GetParam())));
+    train="wsol_dist --dataset Shapes --architecture {0} --device cpu --epochs 4 --lr_decay_frequency 99 \
+      --batch_size 16 --resize_size 144 --crop_size 128 --eval_size 128"
+    if {3}; then
+      $train --experiment_name trunk
+      $train --wsol_method {1} --experiment_name unfitted {2} --epochs 0
+    fi
+    $train --wsol_method {1} --experiment_name a {2})",
+                                    tiny_backbone_for(GetParam()), GetParam(), recipe_of(GetParam()), is_fitted));
   const auto score_in = [&](const char* file) {
     return nlohmann::json::parse(read_file(folder / file)).at("localization").get<double>();
   };
   EXPECT_GT(score_in("train_log/a/result.json"), score_in("centre.json") + 15);
+  if (is_fitted) {
+    EXPECT_GT(score_in("train_log/a/result.json"), score_in("train_log/unfitted/result.json") + 5);
+    EXPECT_GT(nlohmann::json::parse(read_file(folder / "train_log/a/result.json")).at("classification"), 80);
+    return;
+  }
 
   // Random weights can beat the centre too, since the shapes have colours of their own. At this size BAS's maps end
   // no better than that, and only its classifier shows that it learns.

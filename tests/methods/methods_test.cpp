@@ -101,6 +101,10 @@ TEST(Methods, DegenerateBatchesGiveFiniteLossesAndGradientsInBothPrecisions) {
       const auto model = tiny(method.name, no_seeds, at::kFloat);
       const auto loss = model.method->loss(inputs, training_pass(1));
       EXPECT_TRUE(std::isfinite(number(loss))) << method.name;
+      if (method.is_fitted) {
+        EXPECT_TRUE(model.method->predict(inputs).maps.isfinite().all().item<bool>()) << method.name;
+        continue;
+      }
       loss.backward();
       for (const auto& weight : model.weights) {
         if (weight.role != Role::buffer) {

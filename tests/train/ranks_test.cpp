@@ -30,8 +30,9 @@ void expect_same_as_alone(const Settings& settings, const Communicator& group,
   Learner alone(config, {3}, doubles(), {});
   Learner together(config, {3}, doubles(), tensors);
   // Not the first weight, which in a transformer is a constant of its preprocessing, or is frozen.
-  const auto first_trained =
-      std::ranges::find_if(alone.model.weights, [](const auto& weight) { return weight.value.requires_grad(); })->value;
+  const auto first_trained = std::ranges::find_if(alone.model.weights, [](const auto& weight) {
+                               return weight.value.requires_grad() || weight.name.starts_with("sums.");
+                             })->value;
   const auto initial = first_trained.clone();
   EXPECT_NEAR(take_steps(together, group, batch_sizes), take_steps(alone, {}, batch_sizes), 1e-9);
   together.agree_on_statistics();

@@ -17,6 +17,10 @@ struct Extraction {
   /// Throws an InputError if this cannot work with the network, naming what can.
   void check(const ModelConfig& network) const;
 
+  bool needs_logits() const;
+  /// Whether the maps are the same for every class, and whatever head the network has.
+  bool reads_only_trunk() const { return extractor != "native" && !needs_logits(); }
+
   int side(const ModelConfig& network) const { return eval_size > 0 ? eval_size : network.crop_size; }
   /// The layer that is read, or nothing if the extractor reads none.
   std::string layer_in(const ModelConfig& network) const;

@@ -19,6 +19,9 @@ struct Inputs {
 struct Prediction {
   at::Tensor logits;  ///< N x classes; undefined if the method does not classify.
   at::Tensor maps;    ///< N x 1 x h x w: each true class's raw score map.
+  /// Optional: `maps` for other labels of the same images, with no other pass through the network.
+  std::function<at::Tensor(const at::Tensor& labels)> maps_for;
+  at::Tensor presence;  ///< Optional, N x classes: each class's share of the image's objects.
 };
 
 /// This rank's part of one of the terms that a loss is the sum of. It has no gradient.

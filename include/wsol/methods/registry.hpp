@@ -45,6 +45,8 @@ struct MethodInfo {
   bool trains_on_truth = false;
   std::string needs;               ///< The ability that its backbone must have (architectures.hpp), if any.
   std::optional<MethodFile> file;  ///< If it has one, its network is its own, and --architecture only names it.
+  /// It has no parameters and no use for a learning rate: its `loss` adds to buffers, and one epoch fits it.
+  bool is_fitted = false;
 };
 
 /// The choices of --wsol_method. A program may add to them before it reads flags.

@@ -17,6 +17,7 @@ class Inspection {
     /// Autograd is switched on from what is kept, so that the layers before it keep no activations.
     bool needs_gradient = false;
     bool guides_gradient = false;  ///< ReLUs then pass back only positive gradients.
+    bool keeps_last_heads = false;
   };
 
   explicit Inspection(Request request);
@@ -34,6 +35,8 @@ class Inspection {
   at::Tensor activation;
   Layout as_grid;                     ///< Of `activation`, or of a row of attention given a last dimension of 1.
   std::vector<at::Tensor> attention;  ///< N x heads x queries x keys, for each block.
+  at::Tensor last_queries;            ///< Of a transformer's last block, as in Heads.
+  at::Tensor last_keys;
 
  private:
   bool had_gradients_;

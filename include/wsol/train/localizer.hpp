@@ -13,20 +13,24 @@
 namespace wsol {
 
 struct Model;
+class Refiner;
 
 struct LocalizerOptions {
   Device device;
   Extraction extraction;
   MapOptions maps{Normalization::minmax};
+  std::shared_ptr<const Refiner> refiner;  ///< From RefineOptions::open, if the maps are to be refined.
+  bool has_random_head = false;            ///< Then only the trunk counts, and nothing is classified.
 };
 
 /// What a network says of a batch. The maps are normalised when they are read, on the reader's thread.
 struct Localization : MapBatch {
+  std::vector<int> images;            ///< For each map, its image's place in the batch. They never fall.
   std::vector<int> labels;            ///< That each map is of.
   std::vector<double> probabilities;  ///< Of those labels. Empty if the network does not classify.
 };
 
-/// The one way from weights to score maps, in fp32: network, extractor and normalisation.
+/// The one way from weights to score maps, in fp32: network, extractor, refinement and normalisation.
 class Localizer {
  public:
   /// `weights` are the flags that name the model's weights, as in MapSource::description().
@@ -44,6 +48,11 @@ class Localizer {
 
   /// `pixels` are whole images of RGB bytes. Without `labels`, each map is of the likeliest class. Throws NotFinite.
   Localization localize(std::span<const std::uint8_t> pixels, std::span<const std::int64_t> labels) const;
+  /// A map for each label of each image, in that order.
+  Localization localize_classes(std::span<const std::uint8_t> pixels,
+                                const std::vector<std::vector<int>>& labels_of_image) const;
+  /// A map for each image's likeliest class, and then for each other that seems to be present.
+  Localization localize_present(std::span<const std::uint8_t> pixels) const;
 
   /// The network gave a NaN or an infinity.
   class NotFinite : public InputError {
@@ -52,6 +61,8 @@ class Localizer {
   };
 
  private:
+  class Look;
+
   std::shared_ptr<const Model> model_;
   LocalizerOptions options_;
   Settings description_;
@@ -82,14 +93,18 @@ class ModelMaps : public MapSource {
   std::optional<Loader> loader_;
 };
 
+/// For a Loader: those images, neither cropped nor flipped.
+Loader::Plan whole_images(std::vector<ImageRange> batches);
+
 /// The network that a checkpoint describes.
 ModelConfig model_config_of(const Checkpoint& checkpoint);
 
-/// A pretrained network as it is. Refuses one with layers that the weights do not cover. Collective.
+/// A pretrained network as it is. Refuses one whose maps need layers that the weights do not cover. Collective.
 Localizer pretrained_localizer(ModelConfig config, const std::string& weights, const std::string& dataset,
-                               const LocalizerOptions& options, const Communicator& group);
+                               LocalizerOptions options, const Communicator& group);
 
-/// The source of a MapSource::description() that names a checkpoint or pretrained weights, for this process alone.
+/// The source of a MapSource::description() that names a checkpoint, pretrained weights or --refine, for this process
+/// alone.
 std::unique_ptr<MapSource> reopen_model_source(const Settings& description, const std::string& dataset);
 
 }  // namespace wsol
