@@ -10,5 +10,5 @@ WSOL_DEVICE=cpu
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 wsol_activate "$@"
 wsol_build programs simulated_wsol_dist
-PATH=$WSOL_BUILD_DIR/simulated:$PATH
+export PATH=$WSOL_BUILD_DIR/simulated:$PATH PYTHONPATH=$WSOL_ROOT/tests/simulated/python${PYTHONPATH:+:$PYTHONPATH}
 exec "$@"

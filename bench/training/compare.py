@@ -8,9 +8,11 @@ time; on a GPU, and in the `scaling` case, by the clock.
 Cases are ARCHITECTURE-METHOD, the same with -tf32 or -bf16, `validation` (needs --reference and --sample), `scaling`
 (needs two idle cores or GPUs) and `data_wait`. A case of plain PyTorch that ends in -compiled is compared with
 torch.compile, channels-last and a fused optimiser. That needs a C++ compiler, and takes minutes the first time.
+resnet50-timmcam is a --method_file beside the same module in a plain loop, and needs timm.
 """
 
 import argparse
+import importlib.util
 import json
 import os
 import subprocess
@@ -42,7 +44,7 @@ class Benchmark:
 
     def run(self, command: list[str]) -> Cost:
         threads = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
-        environment = os.environ | (threads if self.options.device == "cpu" else {})
+        environment = os.environ | {"WSOL_PYTHON": sys.executable} | (threads if self.options.device == "cpu" else {})
         output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
         return json.loads(output.splitlines()[-1])
 
@@ -55,7 +57,7 @@ class Benchmark:
         key = (self.options.device, precision, steps, *flags)
         if key not in self.baseline_costs:
             script = [str(Path(__file__).with_name("plain_side.py"))]
-            if self.options.reference and "--compiled" not in flags:
+            if self.options.reference and not {"--compiled", "timmcam"} & set(flags):
                 script = [str(Path(__file__).with_name("reference_side.py")), os.path.abspath(self.options.reference)]
             self.baseline_costs[key] = self.run([sys.executable, "-B", *script, *key])
         return self.baseline_costs[key]
@@ -66,6 +68,8 @@ class Benchmark:
         their_flags = [*flags, "--dataset_name", "ILSVRC", *(["--compiled"] if case.endswith("-compiled") else [])]
         if architecture.startswith("deit"):
             flags += ["--optimizer", "adamw"]
+        if method == "timmcam":
+            flags += ["--method_file", str(Path(__file__).with_name("timm_cam.py"))]
         return Comparison(
             alike=self.baseline(precision, self.steps, their_flags),
             recipe=self.baseline("tf32" if self.options.device == "cuda" else "fp32", self.steps, their_flags),
@@ -108,9 +112,10 @@ def default_cases(device: str, has_reference: bool) -> list[str]:
     has_bf16 = device == "cuda" or "avx512_bf16" in Path("/proc/cpuinfo").read_text()
     precisions = ["", *(["-tf32"] if device == "cuda" else []), *(["-bf16"] if has_bf16 else [])]
     compiled = [f"{pair}{suffix}-compiled" for pair in ("resnet50-cam", "deit_small-tscam") for suffix in precisions]
+    in_python = [f"resnet50-timmcam{suffix}" for suffix in precisions] if importlib.util.find_spec("timm") else []
     if has_reference:
-        return ["resnet50-cam-bf16", *PAIRS, *compiled]
-    return [*(f"resnet50-cam{suffix}" for suffix in precisions), *compiled, "data_wait"]
+        return ["resnet50-cam-bf16", *PAIRS, *compiled, *in_python]
+    return [*(f"resnet50-cam{suffix}" for suffix in precisions), *compiled, *in_python, "data_wait"]
 
 
 def main() -> None:

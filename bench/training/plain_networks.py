@@ -3,6 +3,10 @@
 One that `is_tuned` has channels-last weights and a fused optimiser.
 """
 
+import importlib
+import sys
+import types
+
 import torch
 from torch import nn
 
@@ -46,6 +50,15 @@ def resnet50(device: str, is_tuned: bool) -> tuple[nn.Module, torch.optim.Optimi
     network = place(nn.Sequential(features, classifier), device, is_tuned)
     rates = [{"params": features.parameters(), "lr": 1e-6}, {"params": classifier.parameters(), "lr": 1e-5}]
     return network, torch.optim.SGD(rates, momentum=0.9, weight_decay=1e-4, nesterov=True, fused=is_tuned or None)
+
+
+def timm_cam(device: str) -> tuple[nn.Module, torch.optim.Optimizer]:
+    """The module of timm_cam.py, as its author would train it without us."""
+    sys.modules["wsol_dist"] = module = types.ModuleType("wsol_dist")
+    vars(module)["Method"] = nn.Module
+    network = importlib.import_module("timm_cam").TimmCam(1000).to(device)
+    network.register_forward_hook(lambda _, __, output: output["logits"])
+    return network, torch.optim.SGD(network.parameters(), lr=1e-6, momentum=0.9, weight_decay=1e-4, nesterov=True)
 
 
 class DeitSmall(nn.Module):

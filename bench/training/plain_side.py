@@ -10,7 +10,7 @@ import json
 
 import torch
 from costs import cost_of, in_precision
-from plain_networks import deit_small, resnet50
+from plain_networks import deit_small, resnet50, timm_cam
 from torch import nn
 
 
@@ -22,13 +22,17 @@ def main() -> None:
     parser.add_argument(
         "--architecture", choices=["resnet50", "deit_small"], help="others need compare.py's --reference"
     )
-    parser.add_argument("--wsol_method", choices=["cam", "tscam"], help="others need compare.py's --reference")
+    parser.add_argument(
+        "--wsol_method", choices=["cam", "tscam", "timmcam"], help="others need compare.py's --reference"
+    )
     parser.add_argument("--dataset_name", choices=["ILSVRC"])
     parser.add_argument("--batch_size", type=int, required=True)
     parser.add_argument("--compiled", action="store_true")
     options = parser.parse_args()
 
-    if options.architecture == "resnet50":
+    if options.wsol_method == "timmcam":
+        network, optimiser = timm_cam(options.device)
+    elif options.architecture == "resnet50":
         network, optimiser = resnet50(options.device, options.compiled)
     else:
         network, optimiser = deit_small(options.device, options.wsol_method, options.compiled)

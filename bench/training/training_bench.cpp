@@ -10,11 +10,13 @@
 #include "wsol/core/log.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/dist/job.hpp"
+#include "wsol/method_file/method_file.hpp"
 #include "wsol/shards/shapes.hpp"
 #include "wsol/train/choices.hpp"
 #include "wsol/train/inputs.hpp"
 #include "wsol/train/learner.hpp"
 #include "wsol/train/localizer.hpp"
+#include "wsol/train/method_identity.hpp"
 
 namespace wsol {
 namespace {
@@ -110,6 +112,7 @@ void print_traffic(const TrainConfig& config, int classes, const Device& device,
 
 int main(int argc, char** argv) {
   return wsol::run_job([&](const wsol::Communicator& world) {
+    const auto arguments = wsol::load_method_file(std::vector<std::string>(argv + 1, argv + argc), world);
     wsol::TrainConfig config;
     config.optimiser.lr = 1e-6;
     int classes = 1000;
@@ -124,7 +127,7 @@ int main(int argc, char** argv) {
     flags.add("validation", &validation, "time a pass over the dataset's val split");
     flags.add("traffic", &traffic, "count a step's operator calls, collectives and bytes");
     flags.add("loader_folder", &loader_folder, "time training from shards, which are made in this folder");
-    flags.apply(flags.parse(std::vector<std::string>(argv + 1, argv + argc)));
+    flags.apply(wsol::with_method_file(flags.parse(arguments)));
     const auto device = wsol::choose_device(config.run.device, world);
     wsol::settle_choices(config, device, world.size(), {});
     if (!loader_folder.empty()) {

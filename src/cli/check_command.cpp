@@ -78,6 +78,11 @@ Status check_command(std::span<const std::string> arguments, const Communicator&
   }
   const auto given = flags.parse(arguments);
   flags.apply(given);
+  if (method_from_file() != nullptr &&
+      (options.plants_fault || !options.method.empty() || !options.architecture.empty())) {
+    throw InputError(
+        "with --method_file that method alone is checked; leave out --architecture, --wsol_method and --plant_fault");
+  }
   if (!output.empty()) {
     world.on_root([&] {
       Output().claim_file("--output", output,

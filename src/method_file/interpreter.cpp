@@ -18,6 +18,7 @@ namespace python {
 namespace {
 
 std::exception_ptr operators_failure;
+void* library = nullptr;
 
 constexpr const char* remedy =
     "Run the command with launch/run.sh, which provides one, or name in WSOL_PYTHON the Python whose PyTorch this "
@@ -55,7 +56,7 @@ void check_same_torch(const nlohmann::json& facts) {
 }
 
 template <typename Returned, typename... Arguments>
-Returned call(void* library, const char* function, Arguments... arguments) {
+Returned call(const char* function, Arguments... arguments) {
   return reinterpret_cast<Returned (*)(Arguments...)>(::dlsym(library, function))(arguments...);
 }
 
@@ -63,18 +64,25 @@ Returned call(void* library, const char* function, Arguments... arguments) {
 void load_interpreter(const nlohmann::json& facts, const std::string& program) {
   const std::string python = facts["executable"];
   const std::string path = facts["library"];
-  void* library = path.empty() ? nullptr : ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  library = path.empty() ? nullptr : ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr) {
     throw InputError("cannot load the shared library of {}{}. Install libpython, or use conda's Python", python,
                      path.empty() ? "" : std::string(": ") + ::dlerror());
   }
   // Its own name leads Python to its virtual environment.
-  call<void>(library, "Py_SetProgramName", call<wchar_t*>(library, "Py_DecodeLocale", python.c_str(), nullptr));
-  call<void>(library, "Py_InitializeEx", /*handles_signals=*/0);
-  if (call<int>(library, "PyRun_SimpleString", program.c_str()) != 0) {
+  call<void>("Py_SetProgramName", call<wchar_t*>("Py_DecodeLocale", python.c_str(), nullptr));
+  call<void>("Py_InitializeEx", /*handles_signals=*/0);
+  if (call<int>("PyRun_SimpleString", program.c_str()) != 0) {
     throw InputError("{} cannot import PyTorch; its traceback is above. {}", python, remedy);
   }
-  call<void*>(library, "PyEval_SaveThread");  // Each call from now on takes the interpreter's lock itself.
+  call<void*>("PyEval_SaveThread");  // Each call from now on takes the interpreter's lock itself.
+}
+
+/// A backward pass that fails in Python leaves its exception raised, which would fail the next call too.
+void forget_raised_error() {
+  const int earlier = call<int>("PyGILState_Ensure");
+  call<void>("PyErr_Clear");
+  call<void>("PyGILState_Release", earlier);
 }
 
 }  // namespace
@@ -95,6 +103,7 @@ void start(const Communicator& world) {
 
 Answer ask(const std::string& function, nlohmann::json arguments, const std::vector<at::Tensor>& tensors) {
   static const auto bridge = c10::Dispatcher::singleton().findSchemaOrThrow("wsol::python", "");
+  forget_raised_error();
   arguments["request"] = function;
   torch::jit::Stack stack{arguments.dump(), tensors};
   bridge.callBoxed(stack);

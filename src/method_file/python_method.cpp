@@ -56,7 +56,10 @@ class PythonMethod : public Method {
     const std::map<std::string, Role> roles{
         {"features", Role::features}, {"classifier", Role::classifier}, {"buffer", Role::buffer}};
     for (std::size_t i = 0; i < built.tensors.size(); ++i) {
-      root.weights->push_back({built.facts["names"][i], "", roles.at(built.facts["roles"][i]), built.tensors[i]});
+      const std::string name = built.facts["names"][i];
+      const auto role = roles.at(built.facts["roles"][i]);
+      // All but the head counts as the trunk, which --init_from keeps for other classes too.
+      root.weights->push_back({name, role == Role::classifier ? "" : name, role, built.tensors[i]});
     }
   }
   PythonMethod(const PythonMethod&) = delete;

@@ -75,7 +75,7 @@ std::string write_figure(const std::vector<fs::path>& inputs, const FigureOption
   if (ending != ".pdf" && ending != ".svg" && ending != ".png")
     throw InputError("--output {} must end in .pdf, .svg or .png", output);
   if (std::ssize(options.image_ids) > most_rows) throw InputError("--image_ids has more than {} images", most_rows);
-  const auto subjects = report::read_subjects(inputs);
+  const auto subjects = report::read_subjects(inputs, options.common.python_maps);
   const auto entries = entries_to_draw(subjects);
   Output().claim_file("--output", output, [](const fs::path& file) {
     check_file_size(file, max_image_bytes);

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "conditions.hpp"
 #include "entries.hpp"
 #include "measures.hpp"
 #include "published.hpp"
@@ -73,6 +74,7 @@ class Builder {
       add_note(fmt::format("{} has no centre baseline: {}.", first.dataset, error.what()));
     }
     std::erase_if(runs, is_centre);
+    for (const auto& note : unequal_conditions(make_entries(runs))) add_note(note);
     const auto architecture_of = [](const Run* run) { return run->setting("architecture"); };
     std::ranges::stable_sort(
         runs, {}, [&](auto* run) { return std::ranges::find(benchmark_architectures, architecture_of(run)); });

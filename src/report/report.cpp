@@ -99,6 +99,7 @@ void ReportOptions::add_root_flags(Flags& flags) {
   flags.add("metadata_root", &metadata_root, "holds the lists").default_text("the run's");
   flags.add("mask_root", &mask_root, "holds the masks").default_text("the run's");
   flags.add("shard_root", &shard_root, "holds the shards").default_text("the run's");
+  flags.add("scoremap_root", &python_maps, "the maps of each result that was saved from Python, in their order");
 }
 
 fs::path write_report(const std::vector<fs::path>& inputs, const ReportOptions& options) {
@@ -109,7 +110,7 @@ fs::path write_report(const std::vector<fs::path>& inputs, const ReportOptions& 
   if (!is_page && !table_forms.contains(ending)) {
     throw InputError("--output {} must end in .html, .md, .csv or .tex", output);
   }
-  const auto subjects = read_subjects(inputs);
+  const auto subjects = read_subjects(inputs, options.python_maps);
   const bool shows_images = is_page && subjects.runs.size() == 1 && subjects.runs[0].result && options.examples > 0;
   if (!options.save_overlays.empty() && !shows_images) {
     throw InputError("--save_overlays needs an .html report of one finished run or result, with --examples above 0");

@@ -29,9 +29,12 @@ std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t
     const auto beside = run.folder / fs::path(recorded->second).filename();
     if (fs::exists(beside) && (!run.history.empty() || !fs::exists(recorded->second))) recorded->second = beside;
   }
-  if (description.contains("python")) {
-    throw InputError(
-        "the maps were scored from Python, which stores none; save them, and score them with wsol_dist evaluate");
+  if (description.erase("python") > 0) {
+    if (run.given_maps.empty()) {
+      throw InputError(
+          "the maps were scored from Python, which stores none; save them, and name them with --scoremap_root");
+    }
+    description["scoremap_root"] = run.given_maps;
   }
   auto source = description.contains("refine") ? nullptr : reopen_map_source(description);
   if (!source) {
@@ -74,7 +77,8 @@ ScoredImages redraw_images(const Run& run, const std::vector<std::int64_t>& chos
       one.truth = truth.boxes(image);
     }
     const auto& outcome = result.outcomes[chosen[image]];
-    one.has_changed = result.source.contains("scoremap_root") && !result.source.contains("refine")
+    const bool was_stored = result.source.contains("scoremap_root") || !run.given_maps.empty();
+    one.has_changed = was_stored && !result.source.contains("refine")
                           ? !gives_outcome(maps[image], truth, image, result.rule, outcome)
                           : std::abs(one.overlay.iou - outcome.quality) > iou_tolerance;
   }

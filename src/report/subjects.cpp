@@ -1,5 +1,6 @@
 #include "subjects.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "wsol/core/error.hpp"
@@ -18,15 +19,26 @@ void add_winners(const fs::path& folder, const SweepSummary& sweep, Subjects& su
   for (const auto& winner : sweep.winners) {
     if (fs::exists(folder / winner)) {
       subjects.runs.push_back(read_run(folder / winner, name / winner));
+      subjects.runs.back().search_trials =
+          std::ranges::count(sweep.trials, winner.parent_path().filename().string(), &TrialSummary::cell);
     } else {
       subjects.notes.push_back(fmt::format("The winner's folder {} is missing.", folder / winner));
     }
   }
 }
 
+void give_maps(const std::vector<std::string>& maps, std::vector<Run>& runs) {
+  auto next = maps.begin();
+  for (auto& run : runs) {
+    if (next != maps.end() && run.result && run.result->source.contains("python")) run.given_maps = *next++;
+  }
+  if (next != maps.end())
+    throw InputError("--scoremap_root has {}, but no further result was saved from Python", *next);
+}
+
 }  // namespace
 
-Subjects read_subjects(const std::vector<fs::path>& inputs) {
+Subjects read_subjects(const std::vector<fs::path>& inputs, const std::vector<std::string>& python_maps) {
   Subjects subjects;
   std::set<fs::path> seen;
   std::multiset<fs::path> file_names;
@@ -43,6 +55,7 @@ Subjects read_subjects(const std::vector<fs::path>& inputs) {
     if (!sweep) subjects.runs.push_back(read_run(input, subjects.names.back()));
     if (file_names.size() == 1) subjects.sweep = std::move(sweep);
   }
+  give_maps(python_maps, subjects.runs);
   return subjects;
 }
 

@@ -14,6 +14,7 @@ struct Subjects {
 };
 
 /// Each input is a run folder, a result file or a sweep folder. One that is named twice counts once.
-Subjects read_subjects(const std::vector<fs::path>& inputs);
+/// `python_maps` are the maps of the results that were saved from Python, in their order.
+Subjects read_subjects(const std::vector<fs::path>& inputs, const std::vector<std::string>& python_maps);
 
 }  // namespace wsol::report

@@ -12,6 +12,7 @@
 #include "wsol/models/published.hpp"
 #include "wsol/records/layout.hpp"
 #include "wsol/train/localizer.hpp"
+#include "wsol/train/method_identity.hpp"
 #include "wsol/train/training_data.hpp"
 
 namespace wsol {
@@ -33,10 +34,10 @@ std::optional<std::string> misfit_of_head(const Checkpoint& checkpoint, const Sp
 /// The tensor of `source` that stands where `target` does, or null. Methods that insert layers name the trunk's
 /// differently, so those go by their names in the pretrained network.
 const Weight* counterpart(const Weight& target, const Weights& source, bool keeps_head) {
+  const auto& trunk_name = target.pretrained_name.empty() ? target.name : target.pretrained_name;
   const auto found = std::ranges::find_if(source, [&](const Weight& weight) {
     const bool is_of_trunk = !weight.pretrained_name.empty();
-    const bool is_same =
-        is_of_trunk ? weight.pretrained_name == target.pretrained_name : keeps_head && weight.name == target.name;
+    const bool is_same = is_of_trunk ? weight.pretrained_name == trunk_name : keeps_head && weight.name == target.name;
     return is_same && weight.value.sizes() == target.value.sizes();
   });
   return found == source.end() ? nullptr : &*found;
@@ -60,6 +61,10 @@ void load_starting_checkpoint(const Model& model, const Checkpoint& checkpoint, 
     } else {
       new_tensors.push_back(weight.name);
     }
+  }
+  if (new_tensors.size() == model.weights.size()) {
+    throw InputError("no tensor of {} has the name and shape of one of {}, so --init_from would keep nothing", origin,
+                     model.config.wsol_method);
   }
   if (new_tensors.empty()) {
     log::info("Starting from {}, head included", origin);
@@ -107,6 +112,7 @@ Settings with_network_of_init_from(const Settings& given, const Communicator& gr
   group.on_root([&] {
     const fs::path source = given.at("init_from");
     network = fs::exists(source) ? open_checkpoint("--init_from", source, {}).settings : settings_of_run_from(given);
+    require_method_of({.settings = network, .file = {source}});
     std::erase_if(network, [](const auto& flag) {
       return flag.first != "architecture" && flag.first != "wsol_method" && flag.first != "large_feature_map";
     });

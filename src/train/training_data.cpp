@@ -51,7 +51,9 @@ bool draws_val(const TrainConfig& config) {
 
 /// Without the content unless the root sees the file, since a repository's would need the network. Collective.
 StartingWeights starting_weights_of(const TrainConfig& config, const Communicator& group) {
-  if (!config.pretrained && config.init_from.empty()) return {StartingWeights::seeded};
+  if (!config.pretrained && config.init_from.empty()) {
+    return {find_method(config.model.wsol_method).file ? "those that the method file loads" : StartingWeights::seeded};
+  }
   const auto name = config.pretrained ? config.pretrained_path : config.init_from.string();
   if (std::error_code absent; !group.any(group.is_root() && fs::exists(name, absent))) return {name};
   return as_starting_weights(

@@ -19,6 +19,8 @@ isolated() {
 }
 
 isolated mpirun -np 2 wsol_dist check | tail -n 30
+cp "$WSOL_ROOT/tests/method_file/awkward.py" .
+isolated mpirun -np 2 wsol_dist check --method_file awkward.py | tail -n 1
 isolated wsol_demo | tail -n 7
 isolated wsol_dist figure demo/train_log/Shapes --output figure.pdf | tail -n 1
 grep --quiet DejaVuSans figure.pdf || fail "the figure is not in the bundle's font"

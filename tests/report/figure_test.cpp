@@ -1,6 +1,8 @@
 #include "wsol/report/figure.hpp"
 
 #include "report/fixture.hpp"
+#include "wsol/eval/evaluate.hpp"
+#include "wsol/eval/sources.hpp"
 #include "wsol/images/draw.hpp"
 
 namespace wsol::test {
@@ -24,6 +26,25 @@ class Figures : public Report {
 std::int64_t pixels_of_colour(const Image& image, Rgb colour) {
   const std::uint32_t wanted = colour[0] | (colour[1] << 8U) | (colour[2] << 16U);
   return std::ranges::count_if(image.pixels, [&](std::uint32_t pixel) { return (pixel & 0xFFFFFFU) == wanted; });
+}
+
+TEST_F(Figures, ShowAResultFromPythonWhenItsMapsAreGiven) {
+  make_run("cam", 0);
+  EvalOptions saving;
+  saving.save_scoremaps = folder_ / "maps";
+  auto result = evaluate(open_split(data_, {.name = "test"}, {}), *open_map_source({.baseline = "center"}), saving, {});
+  result.source = {{"python", "maps in memory"}};
+  result.settings = {{"name", "Mine"}};
+  write_result(folder_ / "mine.json", result);
+
+  EXPECT_THAT(input_error([&] { draw({"cam", "mine.json"}, "both.png"); }), HasSubstr("--scoremap_root"));
+  options_.data_root = data_.data_root;
+  options_.python_maps = {folder_ / "maps"};
+  draw({"cam", "mine.json"}, "both.png");
+  EXPECT_THAT(input_error([&] { draw({"cam"}, "one.png"); }), HasSubstr("no further result"));
+  options_.python_maps.clear();
+  draw({"cam"}, "one.png");
+  EXPECT_GT(pixels_of_colour(drawn("both.png"), truth_colour), pixels_of_colour(drawn("one.png"), truth_colour));
 }
 
 TEST_F(Figures, ShowTheImagesOnWhichTwoMethodsDifferMost) {

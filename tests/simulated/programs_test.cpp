@@ -62,6 +62,19 @@ TEST_F(Simulated, EveryExtractorScoresAsOnTheCpu) {
   }
 }
 
+TEST_F(Simulated, AMethodInPythonEqualsTheCpuToTheBitAndOnThreeRanks) {
+  if (std::getenv("WSOL_TEST_PYTHON") == nullptr) GTEST_SKIP() << "WSOL_TEST_PYTHON names no Python with PyTorch";
+  ::setenv("WSOL_PYTHON", std::getenv("WSOL_TEST_PYTHON"), 1);
+  const auto flags = fmt::format("--method_file '{}' --epochs 1 ", source_folder() / "tests/method_file/awkward.py");
+  run_ok(train(1, "cpu", flags));
+  run_ok(on_gpu(train(1, "one", flags)));
+  expect_identical("cpu", "one");
+  run_ok(on_gpu(train(3, "three", flags + "--precision bf16")));
+  const double loss = *history_of("three")[1].loss;
+  EXPECT_NEAR(loss, *history_of("cpu")[1].loss, 0.02);
+  EXPECT_NE(loss, *history_of("cpu")[1].loss);
+}
+
 TEST_F(Simulated, PredictsTheCpusBoxes) {
   run_ok(train(1, "run", "--epochs 1"));
   const std::string predict =

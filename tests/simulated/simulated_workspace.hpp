@@ -8,7 +8,8 @@ namespace wsol::test {
 class Simulated : public Workspace {
  protected:
   static std::string on_gpu(const std::string& command) {
-    return fmt::format("PATH='{}':$PATH {} --device cuda", SIMULATED_PROGRAMS, command);
+    return fmt::format("PATH='{}':$PATH PYTHONPATH='{}' {} --device cuda", SIMULATED_PROGRAMS,
+                       source_folder() / "tests/simulated/python", command);
   }
 };
 

@@ -7,7 +7,7 @@ small=(--architecture tiny --pretrained FALSE --epochs 1 --resize_size 72 --crop
 case \$1 in
 --* | train) set -- "\$@" "\${small[@]}" ;;
 sweep) set -- "\$@" "\${small[@]}" --trials 1 --repeats 2 ;;
-check) set -- "\$@" --architecture tiny --wsol_method cam --device cpu ;;
+check) [[ \$* == *--method_file* ]] || set -- "\$@" --architecture tiny --wsol_method cam --device cpu ;;
 esac
 exec "$(type -P wsol_dist)" "\$@"
 SCRIPT

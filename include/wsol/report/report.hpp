@@ -27,6 +27,7 @@ struct ReportOptions {
   std::filesystem::path metadata_root;
   std::filesystem::path mask_root;
   std::filesystem::path shard_root;
+  std::vector<std::string> python_maps;  ///< A folder or an HDF5 file for each result that was saved from Python.
 
   int threads = 1;
   /// reopen_model_source, passed in so that reports need no LibTorch.
@@ -39,7 +40,7 @@ struct ReportOptions {
 
   /// Binds a flag to each field, but for `threads` and `reopen_model`.
   void add_flags(Flags& flags);
-  /// Only to the four roots.
+  /// Only to the roots and `python_maps`.
   void add_root_flags(Flags& flags);
 };
 
