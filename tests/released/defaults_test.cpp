@@ -33,6 +33,20 @@ TEST_P(ReleasedDefaults, ShardsHoldWhatTheirSourcesDo) {
       {{shapes, "shards"}, {"--dataset ShapesMasks --architecture tiny --wsol_method fsl", "shards"}});
 }
 
+TEST_P(ReleasedDefaults, ListedImagesKeepTheirSplitWhenOthersAreAdded) {
+  const auto before = splits_of("Mine");
+  ASSERT_EQ(before.size(), 22U);
+  run_ok(R"(for image in dataset/Shapes/test/*/*; do
+      name=${image##*/} class=$(basename "${image%/*}")
+      cp "$image" "dataset/Mine/$class/added_$name"
+      cp voc/00000.xml "voc/added_${name%.*}.xml"
+    done
+    wsol_data lists --dataset Mine --boxes voc --overwrite)");
+  const auto after = splits_of("Mine");
+  EXPECT_EQ(after.size(), 24U);
+  EXPECT_THAT(after, ::testing::IsSupersetOf(before));
+}
+
 TEST_P(ReleasedDefaults, ResultsOpenWithTheirOutcomesAndCompareWithNewOnes) {
   run_ok("wsol_dist evaluate --dataset ShapesMasks --baseline center --output masks.json");
   EXPECT_EQ(result("masks.json").at("counts"), result("results/masks.json").at("counts"));
@@ -71,6 +85,19 @@ TEST_P(ReleasedDefaults, AStoppedRunEndsAsANewOneDoes) {
   expect_same_history("train_log/stopped", "train_log/new");
 }
 
+TEST_P(ReleasedDefaults, AFewShotRunKeepsItsHoldOut) {
+  const fs::path run = "train_log/ShapesMasks_tiny_fsl";
+  const auto held_out = text(run / "val_result.images.csv");
+  const auto held_out_result = result(run / "val_result.json");
+  run_ok("wsol_dist --dataset ShapesMasks --architecture tiny --wsol_method fsl --resume --epochs 11");
+  EXPECT_EQ(text(run / "after_epoch_10/val_result.images.csv"), held_out);
+  EXPECT_EQ(result(run / "val_result.json").at("fingerprint"), held_out_result.at("fingerprint"));
+
+  run_ok("wsol_dist evaluate --dataset ShapesMasks --split val --output val.json " +
+         last_checkpoint(run / "after_epoch_10"));
+  EXPECT_EQ(result("val.json").at("fingerprint"), held_out_result.at("fingerprint"));
+}
+
 TEST_P(ReleasedDefaults, SeedsAreAveragedWithNewOnes) {
   run_ok(train("--seed 1 --resume --experiment_name stopped"));
   run_ok(train("--seed 2 --experiment_name new"));
@@ -86,6 +113,52 @@ TEST_P(ReleasedDefaults, ACheckpointStartsARunAndPredicts) {
   EXPECT_EQ(result("train_log/new").at("localization"), result(finished).at("localization"));
   run_ok(fmt::format("wsol_dist predict --checkpoint {} --images dataset/Shapes/test --output boxes.json", finished));
   EXPECT_EQ(result("boxes.json").at("annotations").size(), 2U);
+}
+
+TEST_P(ReleasedDefaults, ACheckpointIsNotTestedOnAnImageThatItLearnt) {
+  run_ok(R"(cd metadata/Shapes
+    for list in image_ids class_labels image_sizes localization; do
+      grep train/0/00000.jpg train/$list.txt >>test/$list.txt
+      sed -i '\,train/0/00000.jpg,d' train/$list.txt
+    done)");
+  run_ok(evaluate("--baseline center --output centre.json"));
+  ASSERT_EQ(result("centre.json").at("images"), 3);
+  EXPECT_THAT(refusal(evaluate(last_checkpoint(finished))), HasSubstr("train"));
+}
+
+TEST_P(ReleasedDefaults, ASweepStandsAndIsExtended) {
+  const auto released_trials = rows("train_log/sweep/trials.csv");
+  const auto released = result("train_log/sweep");
+  EXPECT_THAT(run_ok(sweep("--trials 2 --experiment_name sweep")), Not(HasSubstr("Running")));
+  EXPECT_EQ(result("train_log/sweep").at("counts"), released.at("counts"));
+
+  run_ok(sweep("--trials 2 --repeats 3 --experiment_name sweep"));
+  EXPECT_EQ(seeds_in_one_row("train_log/sweep"), 3);
+
+  EXPECT_THAT(run_ok(sweep("--trials 3 --repeats 3 --experiment_name sweep")), HasSubstr("Running 1 of 3"));
+  const auto trials = rows("train_log/sweep/trials.csv");
+  ASSERT_EQ(trials.size(), 3U);
+  for (const std::size_t trial : {0, 1}) {
+    for (const char* column : {"lr", "large_feature_map", "loss", "val_localization"}) {
+      EXPECT_EQ(trials[trial].at(column), released_trials.at(trial).at(column));
+    }
+  }
+  EXPECT_THAT(run_ok(sweep("--trials 3 --dry_run")), HasSubstr("--lr " + trials[2].at("lr")));
+}
+
+TEST_P(ReleasedDefaults, AStoppedSweepContinuesWithTheTrialsThatItDrew) {
+  const auto planned = rows("train_log/stopped_sweep/trials.csv");
+  run_ok(sweep("--wsol_method adl --trials 2 --experiment_name stopped_sweep"));
+  EXPECT_THAT(text("train_log/stopped_sweep/trials/00000/log.log"), HasSubstr("Resuming after epoch"));
+  const auto trials = rows("train_log/stopped_sweep/trials.csv");
+  ASSERT_EQ(trials.size(), 2U);
+  for (const std::size_t trial : {0, 1}) {
+    EXPECT_EQ(trials[trial].at("status"), "finished");
+    for (const char* column : {"lr", "adl_drop_rate", "adl_threshold"}) {
+      EXPECT_EQ(trials[trial].at(column), planned.at(trial).at(column));
+    }
+  }
+  EXPECT_EQ(result("train_log/stopped_sweep").at("images"), 2);
 }
 
 TEST_P(ReleasedDefaults, RunsResultsAndSweepsAreReported) {

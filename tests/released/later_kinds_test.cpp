@@ -24,6 +24,13 @@ TEST_F(SecondRelease, ShardsKeepTheirMaskRuleAndTheFractionsOfCorners) {
   EXPECT_EQ(result("again.json").at("counts"), result("results/trimaps.json").at("counts"));
 }
 
+TEST_F(SecondRelease, AResultKeepsItsMaskRule) {
+  const auto shards = run_ok("cksum shards/Trimaps/test/*");
+  run_ok("wsol_dist report results/trimaps.json --output page.html");
+  EXPECT_THAT(text("page.html"), AllOf(HasSubstr("<figure class='example'>"), Not(HasSubstr("class='notice'"))));
+  EXPECT_EQ(run_ok("cksum shards/Trimaps/test/*"), shards);
+}
+
 TEST_F(SecondRelease, AResultFromPythonOpensWithItsOutcomes) {
   EXPECT_THAT(run_ok("wsol_dist compare results/python.json results/test.json"), HasSubstr("+0.00 to +0.00"));
   run_ok("wsol_dist evaluate --dataset Shapes --baseline center --output results/python.json");
@@ -43,6 +50,10 @@ TEST_F(SecondRelease, PredictionsMakeADatasetAndAreReplacedByNewOnes) {
   run_ok(fmt::format("wsol_dist predict {} --dataset Shapes --output predicted.json --save_scoremaps predicted_maps",
                      checkpoint));
   EXPECT_EQ(result("predicted.json").at("images"), released.at("images"));
+}
+
+TEST_F(SecondRelease, MapsOfPredictedClassesAreRefused) {
+  EXPECT_THAT(refusal("wsol_dist evaluate --dataset Shapes --scoremap_root predicted_maps"), HasSubstr("class"));
 }
 
 }  // namespace wsol::test
