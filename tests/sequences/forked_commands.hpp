@@ -1,17 +1,15 @@
 #pragma once
 
 #include "support/support.hpp"
+#include "trouble.hpp"
 
-/// Each of these works in a child process, as a command would. The test's own process must start no thread.
 namespace wsol::test {
 
-/// Runs `work` in `folder`, and gives the status and output with which a program would end.
-Outcome in_child(const fs::path& folder, const std::function<Status()>& work);
+inline constexpr int refused_status = static_cast<int>(Status::bad_input);
 
-/// `line` is "train", "sweep" or "evaluate", and its flags. With `is_stopped` a stop signal has already arrived.
-Outcome wsol_dist(const fs::path& folder, const std::string& line, bool is_stopped = false);
-
-/// As `wsol_data pack` with these data flags, for one split.
-Outcome pack(const fs::path& folder, const std::string& flags, const std::string& split, int side);
+/// Runs a line of `wsol_dist` or `wsol_data`, whose words have no spaces, in `folder` as one rank with one thread.
+/// `meanwhile` is called while the command is paused, and may run others.
+Outcome run_forked(const fs::path& folder, const std::string& line, Trouble trouble = {},
+                   const std::function<void()>& meanwhile = {});
 
 }  // namespace wsol::test
