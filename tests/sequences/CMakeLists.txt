@@ -4,8 +4,8 @@ target_link_libraries(fork_server PRIVATE ${CMAKE_DL_LIBS})
 wsol_configure_target(fork_server)
 
 wsol_add_test(sequences
-  SOURCES data_steps.cpp edits.cpp forked_commands.cpp oracle.cpp photos.cpp scoring_steps.cpp sequences_test.cpp
-          sources.cpp training_steps.cpp user.cpp
+  SOURCES changing_lists_test.cpp data_steps.cpp edits.cpp forked_commands.cpp oracle.cpp photos.cpp
+          scoring_steps.cpp sequences_test.cpp sources.cpp training_steps.cpp user.cpp
   LINK nlohmann_json::nlohmann_json)
 add_dependencies(sequences_test fork_server programs)
 

@@ -111,7 +111,7 @@ void User::move_a_root() {
   has_moved_a_root_ = has_moved_a_root_ || !is_copied;
   note(fmt::format("{} {} to {}", is_copied ? "copy" : "move", earlier, root));
   if (is_copied) {
-    fs::copy(home_ / earlier, home_ / root, fs::copy_options::recursive);
+    fs::copy(home_ / earlier, home_ / root, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
   } else {
     fs::rename(home_ / earlier, home_ / root);
   }

@@ -22,10 +22,11 @@ bool is_of_a_finished_run(const fs::path& path, const Files& files) {
          files.contains(folder / "result.json") && files.contains(folder / "last_checkpoint.safetensors");
 }
 
-/// A run's files may move, and a result's notes may change.
+/// A run's files may move. A result may be written again, with other notes, and HDF5 then notes another time.
 bool is_somewhere(const fs::path& path, const std::string& content, const Files& files) {
   return std::ranges::any_of(files, [&](const auto& file) {
     if (file.first.filename() != path.filename()) return false;
+    if (path.extension() == ".h5") return file.second.size() == content.size();
     return file.second == content || (path.filename() == "result.json" && counts_of(file.second) == counts_of(content));
   });
 }

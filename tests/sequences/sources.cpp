@@ -1,5 +1,6 @@
 #include "sources.hpp"
 
+#include <array>
 #include <fstream>
 
 #include "forked_commands.hpp"
@@ -12,7 +13,9 @@ Files read_files(const fs::path& folder) {
   if (!fs::exists(folder)) return files;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     const auto path = entry.path().lexically_relative(folder);
-    const bool is_passing = path.native().ends_with(".lock") || path.native().find(".unpublished") != std::string::npos;
+    const bool is_passing =
+        std::ranges::any_of(std::array{".lock", ".unpublished", ".replacing"},
+                            [&](const char* part) { return path.native().find(part) != std::string::npos; });
     if (entry.is_regular_file() && !is_passing) files[path] = read_file(entry);
   }
   return files;
