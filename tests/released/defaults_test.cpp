@@ -162,11 +162,14 @@ TEST_P(ReleasedDefaults, AStoppedSweepContinuesWithTheTrialsThatItDrew) {
 }
 
 TEST_P(ReleasedDefaults, RunsResultsAndSweepsAreReported) {
-  for (const auto* subject : {finished, "train_log/sweep", "results/masks.json"}) {
+  for (const auto* subject : {finished, "results/masks.json"}) {
     run_ok(fmt::format("wsol_dist report {} --examples 1 --output page.html", subject));
     const auto score = fmt::format("{:.2f}", result(subject).at("localization").get<double>());
     EXPECT_THAT(text("page.html"), AllOf(HasSubstr(score), HasSubstr("<figure class='example'>"))) << subject;
   }
+  run_ok("wsol_dist report train_log/sweep --output page.html");
+  const auto winners_rate = fmt::format("{:.4g}", std::stod(rows("train_log/sweep/trials.csv").at(1).at("lr")));
+  EXPECT_THAT(text("page.html"), AllOf(HasSubstr("finished, winner"), HasSubstr(winners_rate)));
   run_ok("wsol_dist report train_log/stopped --output page.html");
   EXPECT_THAT(text("page.html"), HasSubstr("<svg"));
   const auto status = run_ok("wsol_dist status train_log/*");

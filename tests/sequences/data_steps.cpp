@@ -18,7 +18,15 @@ void User::write_sources() const {
 
 void User::change_data() {
   if (!has_sources_) return;
-  if (dataset_ != Dataset::photos) return edit();
+  if (dataset_ == Dataset::photos) {
+    add_photos();
+  } else {
+    edit();
+  }
+  if (random_.chance(0.4)) evaluate();
+}
+
+void User::add_photos() {
   if (random_.chance(0.3)) predict_into_dataset();
   for (auto added = random_.below(4); added > 0 && photos_ < photo_count; --added) {
     const bool is_copy = random_.chance(0.4);

@@ -88,10 +88,11 @@ User::Command User::saving_of_maps(bool is_by_predict) {
   command.due.may_refuse = command.due.may_refuse || savers_.contains(!is_by_predict);
   command.on_end = [=, this](int status) {
     if (status == refused_status) return;
-    if (status == 0) savings_.clear();
+    // Of two commands at once, the one that ends last need not have written last.
+    if (status == 0) std::erase_if(savings_, [&](const Saving& saving) { return saving.step != steps_taken_; });
     are_maps_whole_ = status == 0;
     savers_.insert(is_by_predict);
-    auto& saving = savings_.emplace_back(sources_.digest());
+    auto& saving = savings_.emplace_back(steps_taken_, sources_.digest());
     if (!is_of_true_class || !scoring.due.must_refuse.empty()) return;
     if (const auto score = fresh_score(scoring.line, scoring.output, sources_)) saving.counts = score->counts;
   };
@@ -121,7 +122,8 @@ void User::evaluate_maps() {
                   .due = due_of_scoring({}, "test"),
                   .moments = 5,
                   .replaced = {"of_maps.json"}};
-  command.due.may_refuse = command.due.may_refuse || !are_maps_whole_ || !savings_.back().counts;
+  command.due.may_refuse = command.due.may_refuse || !are_maps_whole_ ||
+                           std::ranges::any_of(savings_, [](const Saving& saving) { return !saving.counts; });
   command.is_right = [&](const Score& score) {
     return std::ranges::any_of(savings_, [&](const Saving& saving) { return saving.counts == score.counts; });
   };

@@ -34,6 +34,7 @@ void User::take_a_step() {
       &User::evaluate,    &User::evaluate,      &User::evaluate,    &User::predict,
       &User::save_maps,   &User::evaluate_maps, &User::report,      &User::aim_at_a_file,
   });
+  ++steps_taken_;
   (this->*pick(steps))();
   EXPECT_TRUE(read_files(home_ / data_root_) == (has_sources_ ? sources_.images : Files())) << "the images changed";
   EXPECT_TRUE(read_files(home_ / metadata_root_) == (has_sources_ ? sources_.lists : Files())) << "the lists changed";

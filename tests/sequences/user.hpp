@@ -61,6 +61,7 @@ class User {
 
   /// A command's maps, of which the folder "maps" may hold some.
   struct Saving {
+    int step;
     std::size_t data;
     std::optional<std::string> counts;  ///< Nothing if they must not be scored.
   };
@@ -84,6 +85,7 @@ class User {
   // data_steps.cpp
   void write_sources() const;
   void change_data();
+  void add_photos();
   void edit();
   void undo();
   void make_lists();
@@ -122,6 +124,7 @@ class User {
   Tally& tally_;
   TemporaryFolder home_;
   std::string diary_;
+  int steps_taken_ = 0;
 
   Sources sources_;
   Edits edits_;
@@ -135,7 +138,7 @@ class User {
   Experiment sweep_{"sweep"};
   std::map<std::size_t, Learnt> learnt_;  ///< By the digest of a checkpoint's file.
 
-  std::vector<Saving> savings_;  ///< The last that ended, and those that were cut short since.
+  std::vector<Saving> savings_;  ///< Those of the last step that saved whole, and any since.
   bool are_maps_whole_ = false;
   std::set<bool> savers_;  ///< Whether each command that wrote maps was `predict`.
 };
