@@ -41,11 +41,12 @@ Status train_command(std::span<const std::string> arguments, const Communicator&
         flags.help());
     return Status::success;
   }
-  // SIGTERM is caught only once there is something to save.
+  // SIGTERM and SIGINT are caught only once there is something to save.
   catch_stop_signals({SIGUSR1, SIGUSR2});
   const auto config = resolve_config(with_network_of_init_from(read_training_flags(flags, arguments), world));
   try {
-    train_and_test(config, choose_device(config.run.device, world), world);
+    Worker worker(choose_device(config.run.device, world), world, cache_budget(config.run, world));
+    train_and_test(config, worker);
   } catch (const Stopped& stopped) {
     log::info("{}", stopped.what());
     return stopped.status();

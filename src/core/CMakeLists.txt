@@ -6,8 +6,9 @@ add_custom_target(wsol_commit BYPRODUCTS commit.h COMMAND ${CMAKE_COMMAND} -DSOU
                   COMMENT "Reading the commit")
 
 wsol_add_library(core
-  SOURCES checksum.cpp delimited.cpp error.cpp files.cpp flag.cpp flags.cpp folder_lock.cpp json_limits.cpp limits.cpp
-          log.cpp out_of_memory.cpp parallel.cpp progress.cpp random.cpp raw_file.cpp settings.cpp text.cpp version.cpp
+  SOURCES cache.cpp checksum.cpp delimited.cpp error.cpp files.cpp flag.cpp flags.cpp folder_lock.cpp
+          json_limits.cpp limits.cpp log.cpp out_of_memory.cpp parallel.cpp progress.cpp random.cpp
+          raw_file.cpp settings.cpp text.cpp version.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE Boost::program_options PkgConfig::xxhash)
 add_dependencies(wsol-core wsol_commit)

@@ -6,10 +6,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <mutex>
-#include <optional>
 
 #include "wsol/core/error.hpp"
+#include "wsol/core/log_focus.hpp"
 
 namespace wsol::log {
 namespace {
@@ -18,8 +19,12 @@ constexpr const char* erase_line = "\r\x1B[K";
 
 std::atomic<bool> is_quiet = false;
 std::mutex mutex;
-std::ofstream file;
-std::optional<std::string> lines_before_file;
+struct Copy {
+  std::ofstream file;
+  std::string lines_before_file;
+};
+std::map<const FileCopy*, Copy> copies;
+const FileCopy* focused = nullptr;
 bool has_redrawn_line = false;
 
 bool output_is_terminal() {
@@ -36,8 +41,14 @@ void write(Level level, std::string_view line) {
   const char* prefix = level == Level::error ? "error: " : level == Level::warning ? "warning: " : "";
   const auto text = fmt::format("{}{}\n", prefix, line);
   const std::scoped_lock lock(mutex);
-  if (file.is_open()) file << text << std::flush;
-  if (lines_before_file) *lines_before_file += text;
+  for (auto& [owner, copy] : copies) {
+    if (focused != nullptr && owner != focused) continue;
+    if (copy.file.is_open()) {
+      copy.file << text << std::flush;
+    } else {
+      copy.lines_before_file += text;
+    }
+  }
   if (is_quiet && level != Level::error) return;
   auto* stream = level == Level::info ? stdout : stderr;
   if (std::exchange(has_redrawn_line, false)) std::fputs(erase_line, stream);
@@ -61,25 +72,35 @@ void redraw(std::string_view line) {
 
 FileCopy::FileCopy() {
   const std::scoped_lock lock(mutex);
-  lines_before_file = "";
+  copies.try_emplace(this);
 }
 
 FileCopy::~FileCopy() {
   const std::scoped_lock lock(mutex);
-  lines_before_file.reset();
-  file = {};
+  copies.erase(this);
 }
 
 void FileCopy::open(const std::filesystem::path& path) {
   const std::scoped_lock lock(mutex);
+  auto& [file, lines_before_file] = copies.at(this);
   file.open(path, std::ios::app);
   if (!file) throw Error("cannot write {}", path);
-  file << std::exchange(lines_before_file, std::nullopt).value_or("") << std::flush;
+  file << std::exchange(lines_before_file, "") << std::flush;
 }
 
 void FileCopy::add(std::string_view line) {
   const std::scoped_lock lock(mutex);
-  if (file.is_open()) file << line << '\n' << std::flush;
+  if (auto& file = copies.at(this).file; file.is_open()) file << line << '\n' << std::flush;
+}
+
+Focus::Focus(const FileCopy* copy) {
+  const std::scoped_lock lock(mutex);
+  earlier_ = std::exchange(focused, copy);
+}
+
+Focus::~Focus() {
+  const std::scoped_lock lock(mutex);
+  focused = earlier_;
 }
 
 }  // namespace wsol::log

@@ -1,5 +1,5 @@
 wsol_add_library(dist
-  SOURCES all_to_all.cpp communicator.cpp deadline.cpp failure_watch.cpp gpu_assignment.cpp group.cpp job.cpp
+  SOURCES all_to_all.cpp communicator.cpp deadline.cpp failure_watch.cpp gpu_assignment.cpp group.cpp job.cpp memory_share.cpp
           roll_call.cpp share.cpp stop_signal.cpp work_queue.cpp
   PUBLIC wsol::core
   PRIVATE MPI::MPI_CXX)

@@ -38,7 +38,7 @@ class TriLite : public Method {
         token_dropout_(setup.value("trilite_token_dropout")) {}
 
   at::Tensor loss(const Inputs& inputs, const Pass& pass) const override {
-    const auto tokens = frozen_tokens(inputs.images);
+    const auto tokens = frozen_tokens(inputs);
     const auto weights = shares(tokens, pass).flatten(2);
     const auto patches = tokens.as_grid(tokens.values).flatten(2).transpose(1, 2);
     const auto pooled = at::bmm(weights, patches) / (weights.sum(2, true) + 1e-6);
@@ -53,18 +53,23 @@ class TriLite : public Method {
   }
 
   Prediction predict(const Inputs& inputs) const override {
-    const auto tokens = frozen_tokens(inputs.images);
+    const auto tokens = frozen_tokens(inputs);
     return {logits(tokens, {}), shares(tokens, {}).narrow(1, 0, 1)};
+  }
+
+  /// Before the final norm, and with positions resampled as DINOv2's own code does it.
+  at::Tensor frozen_features(const at::Tensor& images, bool /*is_training*/) const override {
+    const auto& trunk = backbone_.transformer();
+    return trunk.run_blocks(trunk.embed(images, /*position_offset=*/0.1), {}).values;
   }
 
  private:
   std::int64_t width() const { return backbone_.channels(Tap::features); }
   Scope at_base_rate(const char* name) const { return backbone_.head_scope.with_role(Role::features) / name; }
 
-  /// Before the final norm, and with positions resampled as DINOv2's own code does it.
-  Tokens frozen_tokens(const at::Tensor& images) const {
-    const auto& trunk = backbone_.transformer();
-    return trunk.run_blocks(trunk.embed(images, /*position_offset=*/0.1), {});
+  Tokens frozen_tokens(const Inputs& inputs) const {
+    return backbone_.transformer().as_tokens(
+        inputs.features.defined() ? inputs.features : frozen_features(inputs.images, false), inputs.images);
   }
 
   /// N x 3 x h x w: each patch's share of object, background and neither.
@@ -94,7 +99,8 @@ MethodInfo trilite_method() {
                      std::numeric_limits<double>::infinity()},
                     {"trilite_region_dropout", 0.5, "dropout on the regions' pooled features", 0, 0.99},
                     {"trilite_token_dropout", 0.5, "dropout on the class token", 0, 0.99}},
-          .needs = ability::tokens};
+          .needs = ability::tokens,
+          .can_share_trunk = true};
 }
 
 }  // namespace wsol

@@ -93,8 +93,7 @@ at::Tensor Transformer::positions(std::int64_t rows, std::int64_t columns, doubl
 
 Tokens Transformer::embed(const at::Tensor& images, double position_offset) const {
   const auto patch = shape_.patch_size;
-  Tokens tokens{
-      .rows = images.size(2) / patch, .columns = images.size(3) / patch, .compute_type = images.scalar_type()};
+  auto tokens = as_tokens({}, images);
   // From ImageNet's normalisation to the one that the weights were trained with.
   const auto factor = imagenet_statistics_[1] / input_deviation_;
   const auto shift = (imagenet_statistics_[0] - input_mean_) / input_deviation_;

@@ -31,6 +31,18 @@ std::string draw_epochs(std::string title, const std::string& unit, std::vector<
   return draw({std::move(title), {.title = "epoch", .is_whole = true}, y, std::move(series)});
 }
 
+/// One for each, since terms may differ in size by any factor.
+std::string loss_term_plots(const History& history) {
+  std::map<std::string, std::vector<Point>> terms;
+  for (const auto& record : history) {
+    for (const auto& [name, value] : record.loss_terms) terms[name].push_back({1.0 * record.epoch, value});
+  }
+  std::string plots;
+  for (const auto& [name, points] : terms)
+    plots += draw_epochs("Loss: " + name, "loss", {{"train", palette[2], Mark::dotted_line, points}});
+  return plots;
+}
+
 const Axis threshold_axis{"threshold of the score map", 0, 1};
 
 std::string box_plots(const Result& result) {
@@ -73,8 +85,8 @@ std::string epoch_plots(const History& history) {
                         {"val", palette[0], Mark::dotted_line, per_epoch(history, "val", figure)}});
   };
   const Series loss{"train", palette[2], Mark::dotted_line, per_epoch(history, "train", &EpochRecord::loss)};
-  return draw_epochs("Loss", "loss", {loss}) + scores("Localization", &EpochRecord::localization) +
-         scores("Classification", &EpochRecord::classification);
+  return draw_epochs("Loss", "loss", {loss}) + loss_term_plots(history) +
+         scores("Localization", &EpochRecord::localization) + scores("Classification", &EpochRecord::classification);
 }
 
 std::string epoch_plots(const std::vector<Run>& runs) {

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "wsol/core/cache.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/images/mirror.hpp"
@@ -37,6 +38,8 @@ class Loader::Workers {
   double seconds_waited() const { return seconds_waited_; }
 
  private:
+  using Pixels = std::vector<std::uint8_t>;
+
   void work(const std::stop_token& stop) {
     const int ahead = std::max({options_.prefetch_batches, options_.threads, 1});
     std::unique_lock lock(mutex_);
@@ -57,14 +60,14 @@ class Loader::Workers {
     const int crop = options_.crop_size;
     Batch batch{plan_(index)};
     batch.pixels.resize(batch.views.size() * crop * crop * 3);
-    std::vector<std::uint8_t> resized(std::size_t{3} * side * side);
+    Pixels resized(std::size_t{3} * side * side);
     auto* out = batch.pixels.data();
     for (const auto& view : batch.views) {
       if (stop.stop_requested()) break;
       if (std::min(view.left, view.top) < 0 || std::max(view.left, view.top) + crop > side) {
         throw Error("a crop of {} at {},{} does not fit an image resized to {}", crop, view.left, view.top, side);
       }
-      split_.read_pixels(view.image, side, resized);
+      read_resized(view.image, resized);
       for (int y = view.top; y < view.top + crop; ++y, out += 3 * crop) {
         const auto* row = &resized[std::size_t{3} * ((y * side) + view.left)];
         if (view.is_flipped) {
@@ -75,6 +78,19 @@ class Loader::Workers {
       }
     }
     return batch;
+  }
+
+  void read_resized(std::int64_t image, Pixels& resized) const {
+    const int side = options_.resize_size;
+    const auto content = options_.cache != nullptr ? split_.content(image) : std::nullopt;
+    if (!content) return split_.read_pixels(image, side, resized);
+    const auto key = fmt::format("pixels {} {} {}", split_.dataset(), *content, side);
+    if (const auto kept = options_.cache->find<Pixels>(key)) {
+      resized = *kept;
+    } else {
+      split_.read_pixels(image, side, resized);
+      options_.cache->keep(key, std::make_shared<Pixels>(resized), std::ssize(resized));
+    }
   }
 
   Split split_;

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 
+#include "wsol/core/checksum.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/methods/registry.hpp"
 #include "wsol/records/formats.hpp"
 #include "wsol/records/output.hpp"
+#include "wsol/train/sharing.hpp"
 #include "wsol/train/training_data.hpp"
 
 namespace wsol {
@@ -96,6 +98,9 @@ SweepPlan::SweepPlan(const SweepOptions& options, const Settings& fixed, const C
 void SweepPlan::draw_trials(std::int64_t count, const std::function<Settings(std::int64_t)>& draw) {
   trials_.clear();
   std::map<Settings, std::int64_t> first_with_inputs;
+  // By digest, to keep them small. The trainer shares nothing on their word.
+  std::map<std::uint64_t, std::int64_t> first_with_training;
+  std::map<std::uint64_t, std::int64_t> first_to_share;
   for (std::int64_t index = 0; index < count; ++index) {
     Trial trial{index, draw(index)};
     try {
@@ -104,6 +109,10 @@ void SweepPlan::draw_trials(std::int64_t count, const std::function<Settings(std
           fmt::format("{}_{}_{}", config.data.dataset_name, config.model.architecture, config.model.wsol_method);
       trial.epochs = config.epochs;
       trial.first_with_its_inputs = first_with_inputs.try_emplace(input_settings(config), index).first->second;
+      const auto training = checksum(format_settings(training_settings(config)));
+      const auto shared = has_shared_trunk(config.model) ? checksum(format_settings(trunk_settings(config))) : training;
+      trial.first_with_its_training = first_with_training.try_emplace(training, index).first->second;
+      trial.first_to_share_with = first_to_share.try_emplace(shared, index).first->second;
       batch_follows_ranks_ = batch_follows_ranks_ || config.batch_size_per_rank > 0;
     } catch (const InputError& error) {
       throw InputError("trial {}: {}", index, error.what());

@@ -19,6 +19,9 @@ struct Trial {
   int epochs = 0;
   /// The index of the first trial that has the same inputs (input_settings), which may be this one.
   std::int64_t first_with_its_inputs = 0;
+  /// Likewise for training_settings and for trunk_settings if it has a trunk to share, or else for its training.
+  std::int64_t first_with_its_training = 0;
+  std::int64_t first_to_share_with = 0;
 };
 
 /// A sweep's trials and the places of their files.

@@ -1,6 +1,6 @@
 #include "rank_group.hpp"
 
-#include "wsol/core/log.hpp"
+#include "wsol/core/log_focus.hpp"
 #include "wsol/core/out_of_memory.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/maps/map_writer.hpp"
@@ -8,18 +8,6 @@
 
 namespace wsol {
 namespace {
-
-/// Sets whether this process prints, for a while.
-class Quietness {
- public:
-  explicit Quietness(bool quiet) : earlier_(log::set_quiet(quiet)) {}
-  Quietness(const Quietness&) = delete;
-  Quietness& operator=(const Quietness&) = delete;
-  ~Quietness() { log::set_quiet(earlier_); }
-
- private:
-  bool earlier_;
-};
 
 /// Copies a trial's run to the folder in which it is tested.
 void copy_run(const RunLayout& trial, const RunLayout& winner) {
@@ -44,36 +32,74 @@ fs::path own_map_path(fs::path given, const RunLayout& winner) {
 
 }  // namespace
 
-RankGroup::RankGroup(const SweepPlan& plan, const Device& device, Communicator ranks)
-    : plan_(plan), device_(device), ranks_(std::move(ranks)), working_group_(ranks_.split(0)) {}
+RankGroup::RankGroup(const SweepPlan& plan, const Device& device, std::int64_t cache_bytes, Communicator ranks)
+    : plan_(plan), device_(device), cache_bytes_(cache_bytes), ranks_(std::move(ranks)) {
+  worker_.emplace(device_, ranks_.split(0), cache_bytes_);
+}
 
-void RankGroup::advance(const Trial& trial, int last_epoch, const Provenance& inputs, TrialRecord& record) {
+void RankGroup::advance(const Bundle& bundle, const Provenance& inputs, std::vector<TrialRecord>& records) {
+  if (!try_to_advance(bundle, inputs, records)) return;
+  // What was kept, or shared, may have taken the memory. A trial has failed only if it cannot run without either.
+  for (const auto& task : bundle) {
+    replace_worker(0);
+    if (const auto error = try_to_advance({task}, inputs, records)) {
+      auto& record = records[task.trial];
+      record.inputs = inputs;
+      record.failure = TrialStatus::out_of_memory;
+      record.error = *error;
+      store(plan_.trials()[task.trial], record);
+    }
+  }
+  replace_worker(cache_bytes_);
+}
+
+std::optional<std::string> RankGroup::try_to_advance(const Bundle& bundle, const Provenance& inputs,
+                                                     std::vector<TrialRecord>& records) {
   if (ranks_.any(stop_was_signalled())) throw Stopped("stopped between trials");
-  const auto run = plan_.files().trial(trial.index);
-  const auto config = plan_.config_of(trial, run.folder);
-  // Alone in its folder, the record of a trial that never started would keep a run out.
-  ranks_.on_root([&] {
-    if (!fs::exists(run.config)) fs::remove(run.trial_record);
-  });
-  record.inputs = inputs;
+  std::vector<RunGoal> goals;
+  for (const auto& [index, last_epoch] : bundle) {
+    const auto run = plan_.files().trial(index);
+    goals.push_back({plan_.config_of(plan_.trials()[index], run.folder), last_epoch});
+    // Alone in its folder, the record of a trial that never started would keep a run out.
+    ranks_.on_root([&] {
+      if (!fs::exists(run.config)) fs::remove(run.trial_record);
+    });
+  }
+  std::vector<RunOutcome> outcomes;
   try {
-    const Quietness only_to_its_log(true);
-    record = record_of(train_until(config, last_epoch, device_, working_group_), inputs);
-  } catch (const Diverged& divergence) {
-    record.error = divergence.what();
-    record.failure = TrialStatus::diverged;
+    const log::Quietness only_to_their_logs(true);
+    outcomes = train_together(goals, *worker_);
   } catch (const std::exception& exception) {
     const bool is_a_peers_failure = dynamic_cast<const Abandoned*>(&exception) != nullptr;  // Only ever as below.
     if (!is_a_peers_failure && !is_out_of_memory(exception)) throw;
-    record.error = describe(exception).what();
-    if (!is_a_peers_failure) working_group_.with_timeout(config.run.timeout).abandon(record.error);
-    working_group_ = ranks_.split(0);
-    record.failure = TrialStatus::out_of_memory;
+    const std::string error = describe(exception).what();
+    if (!is_a_peers_failure) worker_->ranks.with_timeout(goals.front().config.run.timeout).abandon(error);
+    return error;
   }
+  for (std::size_t place = 0; place < bundle.size(); ++place) {
+    auto& record = records[bundle[place].trial];
+    if (const auto& [history, divergence] = outcomes[place]; divergence) {
+      record.inputs = inputs;
+      record.failure = TrialStatus::diverged;
+      record.error = *divergence;
+    } else {
+      record = record_of(history, inputs);
+    }
+    store(plan_.trials()[bundle[place].trial], record);
+  }
+  return std::nullopt;
+}
+
+void RankGroup::replace_worker(std::int64_t cache_bytes) {
+  const double busy = busy_seconds();
+  worker_.emplace(device_, ranks_.split(0), cache_bytes).busy_seconds = busy;
+}
+
+void RankGroup::store(const Trial& trial, const TrialRecord& record) const {
   ranks_.on_root([&] {
     write_trial_record(plan_, trial, record);
-    if (record.epochs_done() == trial.epochs) fs::remove(run.previous_checkpoint);
-    const Quietness each_group_reports(false);
+    if (record.epochs_done() == trial.epochs) fs::remove(plan_.files().trial(trial.index).previous_checkpoint);
+    const log::Quietness each_group_reports(false);
     log::info("Trial {} of {}: {}", trial.index, trial.cell,
               record.failure
                   ? fmt::format("{} ({})", name_of(*record.failure), record.error)
@@ -94,8 +120,8 @@ std::optional<Result> RankGroup::test(const WinnerRun& run, bool is_alone) {
       copy_run(plan_.files().trial(run.trial.index), run.files);
   });
   try {
-    const Quietness only_to_its_log(true);
-    return train_and_test(config, device_, working_group_);
+    const log::Quietness only_to_its_log(true);
+    return train_and_test(config, *worker_);
   } catch (const Diverged&) {
     return std::nullopt;
   }

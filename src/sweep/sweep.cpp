@@ -9,6 +9,7 @@
 #include "rank_group.hpp"
 #include "standings.hpp"
 #include "wsol/core/log.hpp"
+#include "wsol/core/processor_time.hpp"
 #include "wsol/core/text.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/dist/work_queue.hpp"
@@ -19,6 +20,12 @@
 namespace wsol {
 namespace {
 
+RankGroup make_group(const SweepPlan& plan, const Communicator& world, const Communicator& ranks) {
+  const auto options = plan.config_of(plan.trials().front(), "unused").run;
+  const auto device = choose_device(options.device, world);
+  return {plan, device, cache_budget(options, world), ranks};
+}
+
 /// A sweep in progress. Every member function is collective over the world.
 class Sweep {
  public:
@@ -27,7 +34,7 @@ class Sweep {
         plan_(plan),
         world_(world),
         ranks_(world.split(world.rank() / options.ranks_per_trial)),
-        group_(plan, choose_device(plan.config_of(plan.trials().front(), "unused").run.device, world), ranks_),
+        group_(make_group(plan, world, ranks_)),
         records_(read_trial_records(plan, world)) {}
 
   /// Refuses if any trial was made from other inputs than today's, since its score could not compete.
@@ -78,15 +85,22 @@ class Sweep {
   /// Returns false if a signal stopped it.
   bool run_trials(const std::vector<Standings::Task>& tasks) {
     prepare(tasks);
-    catch_stop_signals({SIGTERM});  // Also on ranks that get no trial, whose death would end the others.
-    log::info("Running {} of {} trials in {}, {} at a time", tasks.size(), plan_.trials().size(), plan_.files().folder,
-              world_.size() / ranks_.size());
+    catch_stop_signals({SIGTERM, SIGINT});  // Also on ranks that get no trial, whose death would end the others.
+    const auto groups = world_.size() / ranks_.size();
+    const auto bundles = bundle_tasks(plan_, tasks, groups);
+    log::info(
+        "Running {} of {} trials in {}, {}{} at a time", tasks.size(), plan_.trials().size(), plan_.files().folder,
+        bundles.size() < tasks.size() ? fmt::format("as {} bundles that share work, ", bundles.size()) : "", groups);
     std::vector<std::int64_t> advanced;
-    const bool is_done = for_each(std::ssize(tasks), [&](std::int64_t index) {
-      const auto& trial = plan_.trials()[tasks[index].trial];
-      group_.advance(trial, tasks[index].last_epoch, inputs_.at(trial.first_with_its_inputs), records_[trial.index]);
-      if (ranks_.is_root()) advanced.push_back(trial.index);
+    const bool is_done = for_each(std::ssize(bundles), [&](std::int64_t index) {
+      const auto& bundle = bundles[index];
+      for (const auto& task : bundle) {
+        if (ranks_.is_root()) advanced.push_back(task.trial);
+      }
+      group_.advance(bundle, inputs_.at(plan_.trials()[bundle.front().trial].first_with_its_inputs), records_);
     });
+    log::info("Training and validation took {:.1f} s of the first rank's {:.1f} s of processor time so far",
+              group_.busy_seconds(), processor_seconds());
     share_trial_records(records_, advanced, world_);
     return is_done;
   }
@@ -103,7 +117,7 @@ class Sweep {
   /// The folders of the runs that were tested, or nothing if a signal stopped it.
   std::optional<std::vector<fs::path>> test_winners(const Standings& standings, const std::vector<WinnerRun>& runs) {
     if (standings.winners.empty()) throw Error("no trial finished; see {}", plan_.files().table);
-    catch_stop_signals({SIGTERM});
+    catch_stop_signals({SIGTERM, SIGINT});
     std::map<std::size_t, Result> own_results;
     const bool is_done = for_each(std::ssize(runs), [&](std::int64_t run) {
       auto result = group_.test(runs[run], runs.size() == 1);

@@ -51,6 +51,15 @@ std::vector<std::string> stored_class_names(const Safetensors& file, std::int64_
   return names;
 }
 
+LossTerms stored_loss_term_sums(const Safetensors& file) {
+  if (!file.metadata.contains("loss_term_sums")) return {};
+  const auto sums = parse_json(entry(file, "loss_term_sums"), file.origin + "'s loss_term_sums");
+  if (!sums.is_object() || !std::ranges::all_of(sums, [](const nlohmann::json& sum) { return sum.is_number(); })) {
+    throw InputError("{} has a bad loss_term_sums", file.origin);
+  }
+  return sums;
+}
+
 Provenance stored_provenance(const Safetensors& file, const Checkpoint& checkpoint) {
   if (!file.metadata.contains("provenance")) {
     const auto& state = checkpoint.state;
@@ -78,6 +87,7 @@ void write_checkpoint(const fs::path& path, const Checkpoint& checkpoint) {
                           {"batches_done", fmt::to_string(state->batches_done)},
                           {"loss_sum", fmt::to_string(state->loss_sum)},
                           {"history", format_history(state->history)}});
+    if (!state->loss_term_sums.empty()) file.metadata["loss_term_sums"] = json_text(state->loss_term_sums);
   }
   for (const auto& [key, used] : content_keys) {
     const auto& contents = (checkpoint.provenance.*used).contents;
@@ -97,9 +107,10 @@ Checkpoint as_checkpoint(Safetensors file) {
   Checkpoint checkpoint{parse_settings(entry(file, "settings"), file.origin),
                         static_cast<std::int64_t>(number(file, "class_count"))};
   if (file.metadata.contains("history")) {
-    checkpoint.state = {
-        static_cast<int>(number(file, "epochs_done")), static_cast<std::int64_t>(number(file, "batches_done")),
-        number(file, "loss_sum", -HUGE_VAL, HUGE_VAL), parse_history(entry(file, "history"), file.origin)};
+    checkpoint.state = {static_cast<int>(number(file, "epochs_done")),
+                        static_cast<std::int64_t>(number(file, "batches_done")),
+                        number(file, "loss_sum", -HUGE_VAL, HUGE_VAL),
+                        parse_history(entry(file, "history"), file.origin), stored_loss_term_sums(file)};
   }
   checkpoint.class_names = stored_class_names(file, checkpoint.class_count);
   checkpoint.provenance = stored_provenance(file, checkpoint);

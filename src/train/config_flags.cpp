@@ -13,6 +13,9 @@ void RunOptions::add_flags(Flags& flags) {
   flags.add("override_cache", &override_cache, "replace an existing run, unless --resume is given too");
   flags.add("checkpoint_every_steps", &checkpoint_every_steps, "also save after this many steps; 0 never").range(0);
   flags.add("checkpoint_every_minutes", &checkpoint_every_minutes, "also save after this time; 0 never").range(0);
+  flags.add("cache_gb", &cache_gb, "each rank's memory for work that would be repeated, such as decoding val")
+      .range(0, 1e6)
+      .default_text("a quarter of its share");
   flags.add("device", &device, "where to compute").choices({"auto", "cpu", "cuda"});
   flags.add("timeout", &timeout, "end the job if a rank is silent for this many seconds; 0 never").range(0, 1e7);
 }

@@ -26,6 +26,7 @@ std::string format_history(const History& history) {
     for (const auto& [name, figure] : figures) {
       if (record.*figure) line[name] = *(record.*figure);
     }
+    if (!record.loss_terms.empty()) line["loss_terms"] = record.loss_terms;
     text += line.dump() + '\n';
   }
   return text;
@@ -41,6 +42,7 @@ History parse_history(std::string_view text, std::string_view origin) {
       for (const auto& [name, figure] : figures) {
         if (fields.contains(name)) record.*figure = fields[name].get<double>();
       }
+      if (fields.contains("loss_terms")) fields["loss_terms"].get_to(record.loss_terms);
       if (record.split == "train" ? !record.loss
                                   : (record.split != "val" && record.split != "test") || !record.localization) {
         throw InputError("{}: record {} is neither train with a loss, nor val or test with a localization", origin,

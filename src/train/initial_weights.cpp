@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "wsol/core/cache.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/methods/method.hpp"
@@ -76,6 +77,25 @@ void load_starting_checkpoint(const Model& model, const Checkpoint& checkpoint, 
   }
 }
 
+struct PublishedWeights {
+  Safetensors file;
+  StartingWeights identity;
+};
+
+/// `expected` is known for a local file. A repository is read once in a job, as the run's record will say. Collective.
+std::shared_ptr<const PublishedWeights> published_weights(const std::string& source, Fingerprint expected, Cache& cache,
+                                                          const Communicator& group) {
+  const auto key = fmt::format("weights {} {}", expected.value_or(0), source);
+  auto weights = cache.find<PublishedWeights>(key);
+  if (!group.any(!weights)) return weights;
+  const auto file = read_published_weights(source, group);
+  weights = std::make_shared<PublishedWeights>(PublishedWeights{file, as_starting_weights(source, file)});
+  std::int64_t bytes = 0;
+  for (const auto& [name, tensor] : file.tensors) bytes += std::ssize(tensor.bytes);
+  cache.keep(key, weights, bytes);
+  return weights;
+}
+
 void inherit(Checkpoint start, const DataOptions& data, Provenance& provenance, const Communicator& group) {
   if (!start.provenance.trained_on.contents.is_known()) confirm_training_data(start, data, "test", group);
   provenance.trained_on.contents.add(start.provenance.trained_on.contents);
@@ -121,14 +141,15 @@ Settings with_network_of_init_from(const Settings& given, const Communicator& gr
 }
 
 void load_initial_weights(const Model& model, const TrainConfig& config, const Split& train, Provenance& provenance,
-                          const Communicator& group) {
+                          Cache& cache, const Communicator& group) {
   if (!config.init_from.empty()) {
     const auto checkpoint = open_checkpoint("--init_from", config.init_from, group);
     load_starting_checkpoint(model, checkpoint, train);
     inherit(checkpoint, config.data, provenance, group);
   } else if (config.pretrained) {
-    auto weights = read_published_weights(config.pretrained_path, group);
-    provenance.starting_weights = as_starting_weights(config.pretrained_path, weights);
+    auto [weights, identity] =
+        *published_weights(config.pretrained_path, provenance.starting_weights.content, cache, group);
+    provenance.starting_weights = identity;
     if (weights.metadata.contains("class_count")) {
       log::warn("--pretrained_path takes only the pretrained layers of {}; --init_from keeps a checkpoint's head too",
                 weights.origin);

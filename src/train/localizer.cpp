@@ -3,10 +3,12 @@
 #include <ATen/ATen.h>
 
 #include "frozen_trunk.hpp"
+#include "shared_trunk.hpp"
 #include "wsol/inference/extractors.hpp"
 #include "wsol/lists/benchmark.hpp"
 #include "wsol/train/inputs.hpp"
 #include "wsol/train/method_identity.hpp"
+#include "wsol/train/sharing.hpp"
 
 namespace wsol {
 namespace {
@@ -36,6 +38,11 @@ Localizer::Localizer(std::shared_ptr<const Model> model, LocalizerOptions option
   if (options_.maps.normalization != Normalization::minmax) flags.merge(options_.maps.description());
   if (options_.refiner) flags.merge(options_.refiner->description());
   description_ = overlay(weights, flags);
+  if (options_.cache == nullptr || options_.extraction.extractor != "native" || !has_shared_trunk(model_->config)) {
+    options_.trunk.reset();
+  } else if (!options_.trunk) {
+    options_.trunk = trunk_digest(*model_);
+  }
 }
 
 Localizer::Localizer(const Checkpoint& checkpoint, const LocalizerOptions& options)
@@ -76,7 +83,10 @@ class Localizer::Look {
  public:
   Look(const Localizer& localizer, std::span<const std::uint8_t> pixels)
       : localizer_(localizer),
-        images_(normalised_images(pixels, localizer.side(), torch_device(localizer.options_.device))) {}
+        images_(normalised_images(pixels, localizer.side(), torch_device(localizer.options_.device))) {
+    if (const auto& options = localizer.options_; options.trunk)
+      features_ = cached_features(*localizer.model_->method, *options.trunk, pixels, images_, *options.cache);
+  }
 
   /// Of each image the likeliest class, and then the others that have at least this share of it.
   std::vector<std::vector<int>> find_classes(double least_share) {
@@ -127,7 +137,8 @@ class Localizer::Look {
   }
 
  private:
-  Prediction extracted(const Inputs& inputs) const {
+  Prediction extracted(Inputs inputs) const {
+    inputs.features = features_;
     return extract(localizer_.options_.extraction, localizer_.model_->config, *localizer_.model_->method, inputs);
   }
 
@@ -160,6 +171,7 @@ class Localizer::Look {
 
   const Localizer& localizer_;
   at::Tensor images_;
+  at::Tensor features_;    ///< As in Inputs.
   Prediction prediction_;  ///< Of the latest pass.
   at::Tensor shares_;      ///< N x classes, once find_classes has run.
 };
@@ -193,7 +205,9 @@ Loader::Plan whole_images(std::vector<ImageRange> batches) {
 
 void ModelMaps::begin(const Split& split, std::vector<ImageRange> batches) {
   split_ = split;
-  loader_.emplace(split, std::ssize(batches), whole_images(batches), LoaderOptions{side(), side(), threads_});
+  loader_.emplace(
+      split, std::ssize(batches), whole_images(batches),
+      LoaderOptions{.resize_size = side(), .crop_size = side(), .threads = threads_, .cache = localizer_.cache()});
 }
 
 MapBatch ModelMaps::next() {

@@ -1,25 +1,14 @@
 #include "wsol/train/run.hpp"
 
-#include <csignal>
+#include <list>
 
 #include "trainer.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/eval/seen_images.hpp"
-#include "wsol/train/choices.hpp"
 #include "wsol/train/localizer.hpp"
-#include "wsol/train/method_identity.hpp"
 
 namespace wsol {
 namespace {
-
-void check_resumable(const Checkpoint& resumed, const Provenance& today, const RunLayout& run) {
-  if (!resumed.state || !resumed.provenance.stage)
-    throw InputError("{} holds no training state to resume", resumed.file.origin);
-  if (const auto changes = differences_but_for_length(resumed.provenance, today); !changes.empty()) {
-    throw InputError("cannot resume {}: {} since it began. Restore that, or choose another --experiment_name",
-                     run.folder, describe(changes));
-  }
-}
 
 /// The checkpoint that --eval_checkpoint_type names, as it is on disk, where a user may have replaced it.
 Checkpoint checkpoint_to_test(const TrainConfig& config, const Provenance& run, const RunLayout& files,
@@ -36,12 +25,14 @@ Checkpoint checkpoint_to_test(const TrainConfig& config, const Provenance& run, 
 
 /// Scores the chosen checkpoint on val and then on test, so that test is also scored at val's thresholds.
 Result test(const TrainConfig& config, const Split& val, const Split& test_split, const Provenance& run,
-            History history, const RunFolder& folder, const Device& device, const Communicator& group) {
+            History history, const RunFolder& folder, Worker& worker, const Communicator& group) {
   const auto& files = folder.files();
   auto checkpoint = checkpoint_to_test(config, run, files, group);
   checkpoint.class_names = val.class_names();  // The lists are those that it was trained on, whatever their names now.
   const int epoch = checkpoint.state->epochs_done;
-  ModelMaps maps({checkpoint, {device, config.extraction}}, config.data.worker_threads());
+  worker.cache.begin_task(/*keeps_more=*/false);
+  ModelMaps maps({checkpoint, {.device = worker.device, .extraction = config.extraction, .cache = &worker.cache}},
+                 config.data.worker_threads());
   log::info("Testing the {} checkpoint, of epoch {}", config.eval_checkpoint_type, epoch);
 
   auto options = config.eval;
@@ -94,69 +85,69 @@ Result finished_result(const TrainConfig& config, const Provenance& today, const
   return result;
 }
 
-struct Outcome {
-  History history;
-  Result result;
-};
-
-Outcome carry_out(TrainConfig& config, int last_epoch, bool with_test, const Device& device,
-                  const Communicator& ranks) {
-  const auto group = ranks.with_timeout(config.run.timeout);
-  const auto patient = ranks.with_timeout(0);  // Packing can take hours.
-  RunFolder folder(config.run, group);
-  try {
-    folder.refuse_own("--init_from", config.init_from);
-    if (config.pretrained) folder.refuse_own("--pretrained_path", config.pretrained_path);
-    auto resumed = folder.checkpoint_to_resume();
-    if (resumed) continue_with_method_file(*resumed, config.model);
-    settle_choices(config, device, group.size(), resumed ? resumed->settings : Settings());
-    if (resumed) check_resumable(*resumed, {config.record()}, folder.files());  // Before any data is packed.
-    const auto data = open_training_data(config, patient);
-    auto provenance = provenance_of(config, data, patient);
-    if (resumed) check_resumable(*resumed, provenance, folder.files());
-    // Opened now, so that a fault in it costs no training.
-    const auto test_split =
-        with_test ? std::optional(open_test_split(config, data, provenance, patient)) : std::nullopt;
-
-    Outcome outcome;
-    const bool has_result = resumed && folder.has(folder.files().result);
-    if (has_result && resumed->state->epochs_done == config.epochs) {
-      if (with_test)
-        group.on_root([&] { outcome.result = finished_result(config, provenance, *test_split, folder.files()); });
-      return {resumed->state->history, outcome.result};
-    }
-    if (with_test) group.on_root([&] { check_map_output(config, *test_split); });
-    {
-      Trainer trainer(config, data, provenance, resumed, folder, device, group);
-      provenance = trainer.provenance();
-      if (with_test) require_unseen(provenance, *test_split);  // Now with what its starting weights have seen.
-      if (has_result && resumed->provenance.stage->epochs < config.epochs) folder.set_results_aside(*resumed);
-      resumed.reset();
-      folder.begin(config.settings());
-      group.on_root([&] { keep_method_file(folder.files()); });
-      introduce(config, data.train.size(), data.val.size(), group.size());
-      catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM});
-      outcome.history = trainer.train_until(last_epoch);
-    }
-    if (with_test) {
-      outcome.result = test(config, data.val, *test_split, provenance, outcome.history, folder, device, group);
-      log::info("\n{}", format_result(outcome.result));
-    }
-    return outcome;
-  } catch (const std::exception& exception) {
-    folder.log_failure(exception);
-    throw;
-  }
+/// `run` is open, and has no result at its present length.
+void train_alone(OpenRun& run, const Split& test_split, Worker& worker, const Communicator& group) {
+  group.on_root([&] { check_map_output(run.config(), test_split); });
+  Trainer trainer(worker, group);
+  auto network = run.make_network(trainer.tensors());
+  require_unseen(run.provenance(), test_split);  // Now with what its starting weights have seen.
+  run.begin(network);
+  trainer.add(run, std::move(network));
+  trainer.train();
 }
 
 }  // namespace
 
-History train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group) {
-  return carry_out(config, last_epoch, false, device, group).history;
+std::vector<RunOutcome> train_together(const std::vector<RunGoal>& goals, Worker& worker) {
+  std::list<OpenRun> runs;
+  try {
+    Trainer trainer(worker, worker.ranks.with_timeout(goals.front().config.run.timeout));
+    // One by one, so that only one run's checkpoint, and one copy of what they share, are in memory at a time.
+    for (const auto& [config, last_epoch] : goals) {
+      auto& run = runs.emplace_back(config, last_epoch, worker);
+      run.open();
+      if (run.is_finished()) continue;
+      auto network = run.make_network(trainer.tensors());
+      run.begin(network);
+      trainer.add(run, std::move(network));
+    }
+    trainer.train();
+  } catch (const std::exception& exception) {
+    for (auto& run : runs) {
+      if (!run.divergence()) run.log_failure(exception);
+    }
+    throw;
+  }
+  std::vector<RunOutcome> outcomes;
+  outcomes.reserve(runs.size());
+  for (const auto& run : runs) outcomes.push_back({run.state().history, run.divergence()});
+  return outcomes;
 }
 
-Result train_and_test(TrainConfig config, const Device& device, const Communicator& group) {
-  return carry_out(config, config.epochs, true, device, group).result;
+Result train_and_test(const TrainConfig& wanted, Worker& worker) {
+  const auto group = worker.ranks.with_timeout(wanted.run.timeout);
+  OpenRun run(wanted, wanted.epochs, worker);
+  const auto& config = run.config();
+  Result result;
+  try {
+    run.open();
+    // Opened now, so that a fault in it costs no training.
+    const auto test_split = open_test_split(config, run.data(), run.provenance(), group.with_timeout(0));
+    if (run.is_finished()) {
+      group.on_root([&] { result = finished_result(config, run.provenance(), test_split, run.folder().files()); });
+      return result;
+    }
+    train_alone(run, test_split, worker, group);
+    if (run.divergence()) throw Diverged("{}", *run.divergence());
+    if (group.any(stop_was_signalled())) throw Stopped("Stopped by a signal before the test; continue with --resume");
+    result =
+        test(config, run.data().val, test_split, run.provenance(), run.state().history, run.folder(), worker, group);
+    log::info("\n{}", format_result(result));
+    return result;
+  } catch (const std::exception& exception) {
+    if (!run.divergence()) run.log_failure(exception);
+    throw;
+  }
 }
 
 void check_tested_on(const Result& result, const fs::path& path, const Split& test) {

@@ -50,16 +50,19 @@ void RunMonitor::note_step(double rate, std::int64_t batch_size) {
   if (since_progress_.seconds() >= seconds_between_progress_files) save_progress();
 }
 
-void RunMonitor::note_losses(std::span<const double> sums) {
+void RunMonitor::note_losses(std::span<const StepLoss> losses) {
   if (!events_) return;
   const auto steps = std::exchange(steps_without_loss_, {});
   std::vector<EventLog::Entry> entries;
   std::int64_t images = 0;
   for (std::int64_t i = 0; i < std::ssize(steps); ++i) {
     const auto& [time, rate, batch_size] = steps[i];
-    entries.push_back({steps_done_ - std::ssize(steps) + i + 1,
-                       time,
-                       {{"train/loss", sums[i] / static_cast<double>(batch_size)}, {"train/learning_rate", rate}}});
+    entries.push_back(
+        {steps_done_ - std::ssize(steps) + i + 1,
+         time,
+         {{"train/loss", losses[i].total / static_cast<double>(batch_size)}, {"train/learning_rate", rate}}});
+    for (const auto& [name, sum] : losses[i].terms)
+      entries.back().scalars.emplace_back("train/loss/" + name, sum / static_cast<double>(batch_size));
     images += batch_size;
   }
   // Only now has the device caught up, so this is the one moment at which a rate is true.

@@ -10,6 +10,12 @@
 
 namespace wsol {
 
+/// The sums over a step's images.
+struct StepLoss {
+  double total;
+  LossTerms terms;
+};
+
 /// Writes what people watch a run by: progress.json, and TensorBoard's events if they are asked for. Only the root's
 /// does anything, and none makes a collective call. A failure is a warning, since the run matters more than its curves.
 class RunMonitor {
@@ -17,8 +23,8 @@ class RunMonitor {
   RunMonitor(const TrainConfig& config, const RunState& start, std::int64_t steps_per_epoch, bool is_root);
 
   void note_step(double rate, std::int64_t batch_size);
-  /// For each step since the last call, the sum of its images' losses.
-  void note_losses(std::span<const double> sums);
+  /// Of each step since the last call.
+  void note_losses(std::span<const StepLoss> losses);
   /// `source` gives the maps of a few images of `val` again, at `side` pixels.
   void note_validation(const Result& result, double seconds, const Split& val, MapSource& source, int side);
 

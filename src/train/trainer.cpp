@@ -1,152 +1,139 @@
 #include "trainer.hpp"
 
-#include <ATen/ATen.h>
+#include <algorithm>
+#include <csignal>
+#include <ranges>
 
-#include <cmath>
-
+#include "shared_trunk.hpp"
+#include "wsol/core/processor_time.hpp"
 #include "wsol/dist/stop_signal.hpp"
-#include "wsol/train/initial_weights.hpp"
 #include "wsol/train/inputs.hpp"
-#include "wsol/train/localizer.hpp"
 #include "wsol/train/run.hpp"
 
 namespace wsol {
 namespace {
 
-/// Gives today's provenance of a resumed run what only its earlier jobs knew.
-void carry_over(const Provenance& earlier, const TrainConfig& config, Provenance& today) {
-  today.trained_on.contents.add(earlier.trained_on.contents);
-  today.chosen_on.contents.add(earlier.chosen_on.contents);
-  if (!today.starting_weights.content) {
-    today.starting_weights.content = earlier.starting_weights.content;
-    today.starting_weights.settings = earlier.starting_weights.settings;
-  }
-  today.course = earlier.course;
-  if (earlier.stage->epochs < config.epochs && config.optimiser.lr_schedule == "cosine") {
-    auto& lengths = today.course["extended_from"];
-    lengths += fmt::format("{}{}", lengths.empty() ? "" : " and ", earlier.stage->epochs);
-    log::warn(
-        "a cosine schedule depends on --epochs, so this is another experiment than a run that was this long from the "
-        "start");
-  }
+EpochPlan plan_of(const OpenRun& run, int epoch) {
+  const auto& config = run.config();
+  const int crop_slack = config.resize_size - config.model.crop_size;
+  return EpochPlan({static_cast<std::uint64_t>(config.seed), run.data().train.size(), config.batch_size, crop_slack,
+                    config.norm_group_size},
+                   epoch);
+}
+
+/// All that decides the inputs of each step.
+auto batch_definition(const OpenRun& run) {
+  const auto& config = run.config();
+  const auto& train = run.provenance().trained_on;
+  return std::tuple(config.data.dataset_name, train.lists, train.images, config.model.wsol_method, config.seed,
+                    config.batch_size, config.norm_group_size, config.resize_size, config.model.crop_size,
+                    config.precision);
+}
+
+[[noreturn]] void stop(const OpenRun& run) {
+  throw Stopped(fmt::format("Stopped by a signal after epoch {} and {} more steps; continue with --resume",
+                            run.state().epochs_done, run.state().batches_done));
 }
 
 }  // namespace
 
-Trainer::Trainer(const TrainConfig& config, const TrainingData& data, Provenance today,
-                 const std::optional<Checkpoint>& resumed, const RunFolder& folder, const Device& device,
-                 const Communicator& group)
-    : config_(config),
-      data_(data),
-      folder_(folder),
-      device_(device),
-      group_(group),
-      learner_(
-          std::make_shared<Learner>(config, classes_of(data.train), torch_device(device), TensorGroup(group, device))),
-      provenance_(std::move(today)) {
-  if (resumed) {
-    load_weights(learner_->model.weights, resumed->file, "", {momentum_prefix});
-    load_weights(learner_->optimiser.momenta(), resumed->file, momentum_prefix);
-    state_ = *resumed->state;
-    carry_over(resumed->provenance, config, provenance_);
-    log::info("Resuming after epoch {} and {} more steps", state_.epochs_done, state_.batches_done);
+Trainer::Trainer(Worker& worker, Communicator group)
+    : worker_(worker), group_(std::move(group)), tensors_(std::move(worker.idle_tensor_group)) {
+  if (!tensors_) tensors_ = std::make_shared<TensorGroup>(group_, worker.device);
+  worker.cache.begin_task();
+}
+
+void Trainer::add(OpenRun& run, Network network) {
+  const auto same_trunk = std::ranges::find_if(
+      trainings_, [&](const Training& earlier) { return network.trunk && earlier.network().trunk == network.trunk; });
+  if (same_trunk != trainings_.end())
+    share_frozen_weights(network.learner->model, same_trunk->network().learner->model);
+  const auto same = std::ranges::find_if(trainings_, [&](const Training& earlier) { return earlier.suits(run); });
+  if (same == trainings_.end()) {
+    trainings_.emplace_back(run, std::move(network));
   } else {
-    load_initial_weights(learner_->model, config, data.train, provenance_, group);
+    same->add(run, std::move(network));
   }
-  if (config.sync_bn) return;
-  auto& ranks = provenance_.course["ranks"];
-  const auto now = fmt::to_string(group.size());
-  if (ranks != now && !ranks.ends_with(" " + now)) ranks += (ranks.empty() ? "" : " then ") + now;
 }
 
-History Trainer::train_until(int last_epoch) {
-  monitor_.emplace(config_, state_, plan_of(1).batch_count(), group_.is_root());
-  if (state_.history.empty()) {
-    finish_epoch(0);
-  } else if (state_.batches_done == 0) {
-    save_epoch_records();  // The earlier job may have ended before it wrote them.
-  }
-  for (int epoch = state_.epochs_done + 1; epoch <= last_epoch; ++epoch) {
-    train_epoch(epoch);
-    finish_epoch(epoch);
-  }
-  if (state_.epochs_done == config_.epochs) folder_.mark_best_as_final(config_, provenance_);
-  return state_.history;
+void Trainer::train() {
+  catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM, SIGINT});
+  std::map<decltype(batch_definition(std::declval<OpenRun>())), Readers> by_batches;
+  for (auto& training : trainings_) by_batches[batch_definition(training.first_run())].push_back(&training);
+  for (const auto& [batches, readers] : by_batches) train_side_by_side(readers);
+  trainings_.clear();
+  worker_.idle_tensor_group = std::move(tensors_);
 }
 
-EpochPlan Trainer::plan_of(int epoch) const {
-  const int crop_slack = config_.resize_size - config_.model.crop_size;
-  return EpochPlan({learner_->pass.seed, data_.train.size(), config_.batch_size, crop_slack, config_.norm_group_size},
-                   epoch);
+void Trainer::train_side_by_side(const Readers& readers) {
+  for (int epoch = 0;;) {
+    const auto pace = epoch > 0 ? std::optional(train_epoch(readers, epoch)) : std::nullopt;
+    for (auto* training : readers) training->finish_epoch(epoch, pace, group_);
+    auto unfinished = std::views::filter(readers, &Training::has_work_left);
+    if (unfinished.empty()) return;
+    if (group_.any(stop_was_signalled())) stop(unfinished.front()->first_run());
+    epoch = std::max(epoch + 1, std::ranges::min(std::views::transform(unfinished, &Training::next_epoch)));
+  }
 }
 
-void Trainer::train_epoch(int epoch) {
-  constexpr std::size_t steps_between_loss_checks = 50;
-  const LoaderOptions sizes{config_.resize_size, config_.model.crop_size, config_.data.worker_threads()};
-  const auto plan = plan_of(epoch);
-  learner_->schedule.steps_per_epoch = plan.batch_count();
-  const auto first = state_.batches_done;
+EpochPace Trainer::train_epoch(const Readers& readers, int epoch) {
+  const auto& run = readers.front()->first_run();
+  const auto& config = run.config();
+  const auto& train = run.data().train;
+  const auto plan = plan_of(run, epoch);
+  auto first = plan.batch_count();
+  for (const auto* training : readers) {
+    if (training->has_work_left()) first = std::min(first, training->steps_done() - plan.step(0));
+  }
+  const LoaderOptions sizes{config.resize_size, config.model.crop_size, config.data.worker_threads()};
   const auto views = [&](std::int64_t index) { return plan.views(first + index, plan.share(first + index, group_)); };
-  Loader loader(data_.train, plan.batch_count() - first, views, sizes);
-  const auto options = at::device(torch_device(device_)).dtype(compute_type(learner_->precision));
-  const bool needs_truth = find_method(config_.model.wsol_method).trains_on_truth;
+  const auto options = at::device(torch_device(worker_.device)).dtype(compute_type(precision_named(config.precision)));
+  const bool needs_truth = find_method(config.model.wsol_method).trains_on_truth;
 
-  const auto images_earlier = std::min(first * config_.batch_size, data_.train.size());
-  Progress progress(fmt::format("Epoch {}/{}", epoch, config_.epochs), data_.train.size(), "images", images_earlier);
+  const auto images_earlier = std::min(first * config.batch_size, train.size());
+  Progress progress(fmt::format("Epoch {}/{}", epoch, config.epochs), train.size(), "images", images_earlier);
+  const ProcessorTime busy(worker_.busy_seconds);
   const Stopwatch elapsed;
   const double waited_earlier = group_.seconds_waited();
-  while (const auto batch = loader.next()) {
-    const auto share = plan.share(state_.batches_done, group_);
-    const auto inputs = make_inputs(data_.train, *batch, sizes, options, needs_truth);
-    recent_losses_.push_back(learner_->step(inputs, share, plan.step(state_.batches_done), epoch) * share.batch_size);
-    monitor_->note_step(learner_->schedule.rate(plan.step(state_.batches_done), epoch), share.batch_size);
-    ++state_.batches_done;
+  Loader loader(train, plan.batch_count() - first, views, sizes);
+  for (auto index = first; index < plan.batch_count() && std::ranges::any_of(readers, &Training::has_work_left);
+       ++index) {
+    const auto share = plan.share(index, group_);
+    take_step(readers, make_inputs(train, *loader.next(), sizes, options, needs_truth), share, plan.step(index), epoch);
     progress.advance(share.batch_size);
-    if (recent_losses_.size() == steps_between_loss_checks) collect_losses();
-    save_or_stop_if_due(plan.step(state_.batches_done));
+    save_or_stop_if_due(readers);
   }
-  collect_losses();
+  for (auto* training : readers) training->collect_losses(group_);
 
-  const double loss = state_.loss_sum / static_cast<double>(data_.train.size());
-  state_.history.push_back({.epoch = epoch, .split = "train", .loss = loss});
   std::array waits{loader.seconds_waited(), group_.seconds_waited() - waited_earlier};
   group_.all_reduce(waits);
   const double percent = 100 / (elapsed.seconds() * group_.size());
-  log::info("Epoch {}/{}  train  loss {:.4f}  lr {:.3g}  {:.1f} images/s  waiting: data {:.0f}%, MPI {:.0f}%", epoch,
-            config_.epochs, loss, learner_->schedule.rate(plan.step(plan.batch_count() - 1), epoch),
-            static_cast<double>(data_.train.size() - images_earlier) / elapsed.seconds(), waits[0] * percent,
-            waits[1] * percent);
+  return {static_cast<double>(train.size() - images_earlier) / elapsed.seconds(), waits[0] * percent,
+          waits[1] * percent};
 }
 
-Result Trainer::validate(int epoch) {
-  auto options = config_.eval;
-  options.bootstrap_resamples = 0;
-  options.save_scoremaps.clear();
-  const std::shared_ptr<const Model> model(learner_, &learner_->model);
-  ModelMaps maps({model, {device_, config_.extraction}}, config_.data.worker_threads());
-  const Stopwatch validation;
-  try {
-    auto result = evaluate(data_.val, maps, options, group_);
-    monitor_->note_validation(result, validation.seconds(), data_.val, maps, maps.side());
-    return result;
-  } catch (const InputError&) {
-    if (!group_.any(maps.was_not_finite())) throw;
-    throw Diverged("training diverged in epoch {}: the maps of val are no longer finite; try a lower --lr", epoch);
+void Trainer::take_step(const Readers& readers, Inputs inputs, const Share& share, std::int64_t step, int epoch) {
+  std::map<std::uint64_t, at::Tensor> features_by_trunk;
+  for (auto* training : readers) {
+    if (!training->awaits_step(step)) continue;
+    const auto& [learner, trunk] = training->network();
+    if (trunk && !features_by_trunk.contains(*trunk)) {
+      const PrecisionScope in_training_precision(learner->precision);
+      features_by_trunk[*trunk] = learner->model.method->frozen_features(inputs.images, /*is_training=*/true);
+    }
+    inputs.features = trunk ? features_by_trunk[*trunk] : at::Tensor();
+    training->step(inputs, share, epoch, group_);
   }
 }
 
-void Trainer::finish_epoch(int epoch) {
-  settle_weights();
-  const auto result = validate(epoch);
-  log::info("Epoch {}/{}  val    {} {:.2f}{}", epoch, config_.epochs, result.metric, result.localization,
-            result.classification ? fmt::format("  classification {:.2f}", *result.classification) : "");
-
-  state_.history.push_back({epoch, "val", std::nullopt, result.classification, result.localization});
-  state_ = {.epochs_done = epoch, .history = state_.history};
-  // The last checkpoint goes first, so that a folder which holds any work can be resumed.
-  save();
-  save_epoch_records();
-  if (group_.any(stop_was_signalled())) stop();
+void Trainer::save_or_stop_if_due(const Readers& readers) {
+  // Signals and clocks differ between ranks, so they vote.
+  std::array<std::int64_t, 2> votes{stop_was_signalled() ? 1 : 0,
+                                    std::ranges::any_of(readers, &Training::is_time_to_save) ? 1 : 0};
+  group_.all_reduce(votes);
+  const bool must_stop = votes[0] > 0;
+  for (auto* training : readers) training->save_progress(/*only_if_due=*/!must_stop && votes[1] == 0, group_);
+  if (must_stop && std::ranges::any_of(readers, &Training::has_work_left)) stop(readers.front()->first_run());
 }
 
 }  // namespace wsol

@@ -1,55 +1,37 @@
 #pragma once
 
-#include "run_monitor.hpp"
-#include "wsol/core/progress.hpp"
+#include <list>
+
+#include "training.hpp"
 #include "wsol/train/batch_plan.hpp"
-#include "wsol/train/learner.hpp"
-#include "wsol/train/run_folder.hpp"
-#include "wsol/train/training_data.hpp"
 
 namespace wsol {
 
-/// The training loop. Every member function is collective.
+/// The training loop, for one run or for several that read the same batches. Every member function is collective.
 class Trainer {
  public:
-  /// Starts from `resumed` if there is one, and otherwise from pretrained or seeded weights.
-  Trainer(const TrainConfig& config, const TrainingData& data, Provenance today,
-          const std::optional<Checkpoint>& resumed, const RunFolder& folder, const Device& device,
-          const Communicator& group);
+  /// `group` is the worker's ranks, with the runs' timeout.
+  Trainer(Worker& worker, Communicator group);
 
-  History train_until(int last_epoch);
-  /// Without a stage.
-  const Provenance& provenance() const { return provenance_; }
+  const TensorGroup& tensors() const { return *tensors_; }
+  /// `network` is the run's own. It is dropped, or its frozen trunk is, if an earlier run has the same.
+  void add(OpenRun& run, Network network);
+  /// Until each run has validated its last epoch or has diverged. Throws Stopped. Call it once.
+  void train();
 
  private:
-  EpochPlan plan_of(int epoch) const;
-  void train_epoch(int epoch);
-  /// Throws Diverged.
-  Result validate(int epoch);
-  void finish_epoch(int epoch);
-  /// Brings the recent steps' losses from the device, which waits for it. Throws Diverged.
-  void collect_losses();
-  /// Makes the weights fit to evaluate or save. Throws Diverged.
-  void settle_weights() const;
-  void save_or_stop_if_due(std::int64_t steps_done);
-  void save();
-  /// At an epoch's end, writes the metrics, and the best checkpoint if this is it.
-  void save_epoch_records() const;
-  [[noreturn]] void stop() const;
-  /// The best has no optimiser.
-  Checkpoint snapshot(bool is_best) const;
+  /// Trainings that read the same batches.
+  using Readers = std::vector<Training*>;
 
-  const TrainConfig& config_;
-  const TrainingData& data_;
-  const RunFolder& folder_;
-  Device device_;
+  void train_side_by_side(const Readers& readers);
+  EpochPace train_epoch(const Readers& readers, int epoch);
+  void take_step(const Readers& readers, Inputs inputs, const Share& share, std::int64_t step, int epoch);
+  void save_or_stop_if_due(const Readers& readers);
+
+  Worker& worker_;
   Communicator group_;
-  std::shared_ptr<Learner> learner_;
-  Provenance provenance_;
-  RunState state_;
-  std::vector<at::Tensor> recent_losses_;  ///< Each multiplied by its batch's size.
-  Stopwatch since_save_;
-  std::optional<RunMonitor> monitor_;  ///< From when training starts, and the folder may be written.
+  std::shared_ptr<TensorGroup> tensors_;
+  std::list<Training> trainings_;
 };
 
 }  // namespace wsol

@@ -14,6 +14,7 @@ class Cam : public Method {
 
  protected:
   at::Tensor logits(const at::Tensor& images, const Pass& pass) const;
+  Prediction predict_from(const Representation& seen, const at::Tensor& labels) const;
 
   Backbone backbone_;
   Classifier classifier_;

@@ -11,9 +11,10 @@ namespace wsol {
 
 /// One rank's part of a batch, on its device. N may be 0 in training.
 struct Inputs {
-  at::Tensor images;  ///< N x 3 x H x W, normalised, channels last.
-  at::Tensor labels;  ///< N, int64.
-  at::Tensor truth;   ///< N x 1 x H x W of TruthMask's values; only for training a method that trains on truth.
+  at::Tensor images;    ///< N x 3 x H x W, normalised, channels last.
+  at::Tensor labels;    ///< N, int64.
+  at::Tensor truth;     ///< N x 1 x H x W of TruthMask's values; only for training a method that trains on truth.
+  at::Tensor features;  ///< Method::frozen_features of the images, if the caller has them. They must not be changed.
 };
 
 struct Prediction {
@@ -39,6 +40,9 @@ class Method {
   /// Called after the weights have been updated. Returns the step's named terms, if its loss has any.
   virtual std::vector<LossTerm> finish_step() const { return {}; }
   virtual Prediction predict(const Inputs& inputs) const = 0;
+  /// With MethodInfo::can_share_trunk and a frozen trunk: all that `loss`, or else `predict`, takes from the images'
+  /// values. It depends on frozen weights alone, and on none of the method's flags.
+  virtual at::Tensor frozen_features(const at::Tensor& /*images*/, bool /*is_training*/) const { return {}; }
 };
 
 struct Classes {

@@ -47,6 +47,7 @@ struct MethodInfo {
   std::optional<MethodFile> file;  ///< If it has one, its network is its own, and --architecture only names it.
   /// It has no parameters and no use for a learning rate: its `loss` adds to buffers, and one epoch fits it.
   bool is_fitted = false;
+  bool can_share_trunk = false;  ///< Whether it has Method::frozen_features.
 };
 
 /// The choices of --wsol_method. A program may add to them before it reads flags.

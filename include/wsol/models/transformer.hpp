@@ -59,6 +59,11 @@ class Transformer {
   /// `images` are normalised as Inputs has them. For another grid than they were learnt on, positions are resampled
   /// bicubically: to that size, or by the factor (side + `position_offset`) / position_side if the offset is not 0.
   Tokens embed(const at::Tensor& images, double position_offset = 0) const;
+  /// `values` with the grid and the compute type of `images`.
+  Tokens as_tokens(at::Tensor values, const at::Tensor& images) const {
+    return {std::move(values), images.size(2) / shape_.patch_size, images.size(3) / shape_.patch_size,
+            images.scalar_type()};
+  }
   Tokens run_blocks(Tokens tokens, const Pass& pass, const HeadsHook& hook = {}) const;
   Tokens final_norm(Tokens tokens) const;
   /// N x width: the class token after both of those, for which the last block need not update the patches.

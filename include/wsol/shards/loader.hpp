@@ -10,6 +10,8 @@
 
 namespace wsol {
 
+class Cache;
+
 /// How to make one input: resize the image to a square, cut out a square at (left, top), then perhaps mirror it.
 struct View {
   std::int64_t image = 0;
@@ -28,6 +30,7 @@ struct LoaderOptions {
   int crop_size = 224;
   int threads = 1;
   int prefetch_batches = 3;  ///< More hides longer stalls of the file system, and costs their memory.
+  Cache* cache = nullptr;    ///< For the resized images, if they will be read again.
 };
 
 /// Reads, decodes and crops batches on background threads, ahead of their use.

@@ -20,6 +20,7 @@ struct RunState {
   std::int64_t batches_done = 0;  ///< Of the next epoch.
   double loss_sum = 0;            ///< Over the images of those batches.
   History history;
+  LossTerms loss_term_sums;  ///< As `loss_sum`.
 };
 
 struct Checkpoint {

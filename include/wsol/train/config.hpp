@@ -40,6 +40,7 @@ struct RunOptions {
   double timeout = 1800;  ///< Seconds. Must exceed the slowest step and the slowest write of a checkpoint.
   std::string name;       ///< In tables and figures. Empty names the run after its method.
   bool tensorboard = false;
+  std::optional<double> cache_gb;  ///< Of each rank. Without it, a quarter of its share of the job's memory.
 
   void add_flags(Flags& flags);
   std::filesystem::path folder() const { return log_root / experiment_name; }

@@ -2,12 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace wsol {
+
+/// The named parts of a loss, for a method that has any.
+using LossTerms = std::map<std::string, double>;
 
 /// A line of metrics.jsonl. Scores are percentages.
 struct EpochRecord {
@@ -16,6 +20,7 @@ struct EpochRecord {
   std::optional<double> loss;
   std::optional<double> classification;
   std::optional<double> localization;
+  LossTerms loss_terms;
 };
 
 using History = std::vector<EpochRecord>;

@@ -12,6 +12,7 @@
 
 namespace wsol {
 
+class Cache;
 struct Model;
 class Refiner;
 
@@ -21,6 +22,8 @@ struct LocalizerOptions {
   MapOptions maps{Normalization::minmax};
   std::shared_ptr<const Refiner> refiner;  ///< From RefineOptions::open, if the maps are to be refined.
   bool has_random_head = false;            ///< Then only the trunk counts, and nothing is classified.
+  Cache* cache = nullptr;                  ///< For decoded images, and for a frozen trunk's features.
+  std::optional<std::uint64_t> trunk;      ///< The network's trunk_digest, if that is known already.
 };
 
 /// What a network says of a batch. The maps are normalised when they are read, on the reader's thread.
@@ -41,6 +44,7 @@ class Localizer {
   /// Of the network's input.
   int side() const;
   bool classifies() const;
+  Cache* cache() const { return options_.cache; }
   const Settings& description() const { return description_; }
   const Provenance& provenance() const { return provenance_; }
   /// Throws an InputError unless the split's labels mean what the checkpoint's do.

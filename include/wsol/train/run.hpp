@@ -1,10 +1,10 @@
 #pragma once
 
 #include "wsol/core/error.hpp"
-#include "wsol/dist/device.hpp"
 #include "wsol/train/checkpoint.hpp"
 #include "wsol/train/config.hpp"
 #include "wsol/train/history.hpp"
+#include "wsol/train/worker.hpp"
 
 namespace wsol {
 
@@ -20,13 +20,24 @@ class Stopped : public Error {
   explicit Stopped(const std::string& message) : Error(Status::stopped_early, message) {}
 };
 
-/// Starts or resumes the run in its folder, and trains until `last_epoch` is validated. Never opens the test split.
+struct RunGoal {
+  TrainConfig config;
+  int last_epoch;
+};
+
+struct RunOutcome {
+  History history;
+  std::optional<std::string> divergence;  ///< What Diverged would say.
+};
+
+/// Starts or resumes each run in its folder, and trains until its `last_epoch` is validated or it diverges. Work that
+/// they have in common (sharing.hpp) is done once, and each ends as it would alone. Never opens the test split.
 /// Collective.
-History train_until(TrainConfig config, int last_epoch, const Device& device, const Communicator& group);
+std::vector<RunOutcome> train_together(const std::vector<RunGoal>& goals, Worker& worker);
 
 /// Trains to the end, then tests once: resuming a run that has its result only reads it, if it is of today's data. The
 /// result is complete on the root. Collective.
-Result train_and_test(TrainConfig config, const Device& device, const Communicator& group);
+Result train_and_test(const TrainConfig& wanted, Worker& worker);
 
 /// Throws an InputError if the result that is kept at `path` is not of today's test split.
 void check_tested_on(const Result& result, const fs::path& path, const Split& test);

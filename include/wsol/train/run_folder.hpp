@@ -3,7 +3,7 @@
 #include <exception>
 #include <optional>
 
-#include "wsol/core/log.hpp"
+#include "wsol/core/log_focus.hpp"
 #include "wsol/records/layout.hpp"
 #include "wsol/records/output.hpp"
 #include "wsol/train/checkpoint.hpp"
@@ -45,6 +45,8 @@ class RunFolder {
   /// After the last epoch, has the best checkpoint say that it is the best of the whole run.
   void mark_best_as_final(const TrainConfig& config, const Provenance& run) const;
   void save_history(const History& history) const;
+  /// While the result lives, lines go to no other run's log. Not collective.
+  log::Focus focus_log() const { return log::Focus(log_ ? &*log_ : nullptr); }
   /// Adds why the run ended to its log. Not collective.
   void log_failure(const std::exception& exception);
 
