@@ -35,7 +35,10 @@ std::string describe_sizes(const std::vector<ImageSize>& sizes) {
 }
 
 std::string describe_truth(const SplitLists& lists) {
-  if (lists.truth_kind == TruthKind::boxes) return fmt::format("{} boxes", lists.boxes.size());
+  if (lists.truth_kind == TruthKind::boxes) {
+    return fmt::format("{} boxes{}", lists.boxes.size(), lists.has_class_masks() ? ", class masks" : "");
+  }
+  if (lists.has_class_masks()) return "class masks";
   return lists.truth_kind == TruthKind::masks ? fmt::format("{} masks", lists.mask_paths.size() - lists.size())
                                               : "none";
 }
@@ -73,7 +76,7 @@ std::vector<std::string> describe_split(const DataOptions& data, const std::stri
     content = index.unordered_digest;
   }
   std::map<int, int> counts;
-  for (const int label : lists.labels) ++counts[label];
+  for (const int label : lists.has_several_classes() ? lists.all_labels : lists.labels) ++counts[label];
   std::vector<int> class_sizes;
   class_sizes.reserve(counts.size());
   for (const auto& [label, count] : counts) class_sizes.push_back(count);
@@ -123,8 +126,8 @@ void write_contact_sheet(const Split& split, int images, const fs::path& path) {
   for (const auto image : drawn) {
     draw_truth(pictures.emplace_back(read_picture(split, image)), split, image);
     const auto id = split.id(image);
-    captions.push_back(
-        fmt::format("{}: {}", split.label(image), id.substr(id.size() - std::min(id.size(), caption_letters))));
+    captions.push_back(fmt::format("{}: {}", fmt::join(split.labels(image), ","),
+                                   id.substr(id.size() - std::min(id.size(), caption_letters))));
   }
   write_file(path, contact_sheet(pictures, captions, 6, path.extension()));
   log::info("Drew {} images of {} with their truth in {}", count, split.name(), path);

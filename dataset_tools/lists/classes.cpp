@@ -84,7 +84,10 @@ std::string class_in_file_name(const std::string& id) {
 class ClassResolver {
  public:
   ClassResolver(Photos& photos, const ListOptions& options, Omissions& omissions)
-      : photos_(photos), takes_largest_(options.several_classes == "largest"), omissions_(omissions) {
+      : photos_(photos),
+        takes_largest_(options.several_classes == "largest"),
+        keeps_all_(options.several_classes == "keep" && options.masks.empty()),
+        omissions_(omissions) {
     Spellings spellings(omissions);
     for (auto& photo : photos) {
       if (!photo.class_folder.empty()) folders_.insert(photo.class_folder);
@@ -161,7 +164,16 @@ class ClassResolver {
   }
 
   void take_annotations() {
-    for (std::size_t photo = 0; photo < photos_.size(); ++photo) photos_[photo].class_name = annotated_class(photo);
+    for (std::size_t place = 0; place < photos_.size(); ++place) {
+      auto& photo = photos_[place];
+      if (auto said = said_of(place);
+          keeps_all_ && said.size() > 1 && labels_[place].rival == nullptr && !is_detected(place)) {
+        photo.class_name = *said.begin();
+        photo.classes = std::move(said);
+      } else {
+        photo.class_name = annotated_class(place);
+      }
+    }
   }
 
  private:
@@ -173,6 +185,12 @@ class ClassResolver {
     for (const auto& box : photos_[photo].boxes) names.insert(box.category);
     names.erase("");
     return names;
+  }
+
+  /// Whether its classes are only a detector's, of which the surest counts.
+  bool is_detected(std::size_t photo) const {
+    const auto has_score = [](const LabelledBox& box) { return box.region->score.has_value(); };
+    return label_names_.empty() && std::ranges::all_of(photos_[photo].boxes, has_score);
   }
 
   std::string annotated_class(std::size_t place) {
@@ -201,11 +219,12 @@ class ClassResolver {
     if (name.empty() || is_generic) return leave_out("images whose box has no class name");
     const auto is_alike = [&](const LabelledBox& box) { return box.category == name; };
     if (has_scores || takes_largest_ || std::ranges::all_of(boxes, is_alike)) return name;
-    return leave_out("images with boxes of several classes (--several_classes largest keeps them)");
+    return leave_out("images with boxes of several classes (--several_classes or --class_masks keeps them)");
   }
 
   Photos& photos_;
   bool takes_largest_;
+  bool keeps_all_;  ///< A mask of one object cannot say which of several classes it is of.
   Omissions& omissions_;
   Names folders_;
   Names categories_;
@@ -229,7 +248,10 @@ void take_file_names(Photos& photos, Omissions& omissions) {
 /// everything "object".
 void keep_own_boxes(Photos& photos, Omissions& omissions) {
   Names classes;
-  for (const auto& photo : photos) classes.insert(photo.class_name);
+  for (const auto& photo : photos) {
+    classes.insert(photo.class_name);
+    classes.insert(photo.classes.begin(), photo.classes.end());
+  }
   const ClassIndex index(classes);
   Names named_by_boxes;
   for (const auto& photo : photos) {
@@ -239,11 +261,14 @@ void keep_own_boxes(Photos& photos, Omissions& omissions) {
   for (auto& photo : photos) {
     std::erase_if(photo.boxes, [&](const LabelledBox& box) {
       const auto named = index.find(box.category);
-      if (box.category.empty() || named == photo.class_name) return false;
-      if (named.empty() && !named_by_boxes.contains(photo.class_name)) return false;
+      if (photo.classes.contains(named)) return false;
+      const bool is_unnamed = box.category.empty() || (named.empty() && !named_by_boxes.contains(photo.class_name));
+      if (photo.classes.empty() && (is_unnamed || named == photo.class_name)) return false;
       omissions.add("boxes of another class than their image's", fmt::format("{} in {}", box.category, photo.id));
       return true;
     });
+    if (photo.classes.empty()) continue;
+    for (auto& box : photo.boxes) box.category = index.find(box.category);
   }
 }
 
@@ -264,7 +289,10 @@ std::string resolve_classes(Photos& photos, const ListOptions& options, Omission
   }
   std::erase_if(photos, [](const Photo& photo) { return trim(photo.class_name).empty(); });
   for (const auto& photo : photos) {
-    if (photo.class_name.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
+    const auto is_broken = [](const std::string& name) {
+      return name.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos;
+    };
+    if (is_broken(photo.class_name) || std::ranges::any_of(photo.classes, is_broken)) {
       throw InputError("the class of {} has a line break or a zero byte in its name", photo.id);
     }
   }

@@ -22,6 +22,10 @@ namespace {
 void add_list_flags(ListOptions& options, Flags& flags) {
   flags.add("boxes", &options.boxes, "a COCO, VOC, CVAT, Label Studio or YOLO file, a table, or a folder of them");
   flags.add("masks", &options.masks, "a folder of masks that are named as their images are; it may be the images' own");
+  flags.add("class_masks", &options.class_masks,
+            "in place of --masks, a folder of PNG files whose values are classes, as VOC's SegmentationClass");
+  flags.add("class_names", &options.class_names, "a file whose line i names the class with the value i in those")
+      .default_text("PASCAL VOC's");
   flags.add("columns", &options.columns,
             "a table's columns, where their names are not known: image=NAME,x0=NAME,... and also y0, x1, y1, width, "
             "height, class and split; numbers from 1 serve for names");
@@ -29,7 +33,7 @@ void add_list_flags(ListOptions& options, Flags& flags) {
   flags.add("classes_from", &options.classes_from, "what names an image's class")
       .choices({"auto", "folders", "annotations", "file_names"});
   flags.add("several_classes", &options.several_classes, "for an image whose boxes differ in class")
-      .choices({"leave_out", "largest"});
+      .choices({"keep", "leave_out", "largest"});
   flags.add("without_mask", &options.without_mask, "for an image that has no mask")
       .choices({"leave_out", "background"});
   flags.add("drawn_on", &options.drawn_on, "the picture that was annotated, of an image with an EXIF rotation")
@@ -99,8 +103,9 @@ void make_lists(const DataOptions& data, const ListOptions& options) {
   if (!fs::is_directory(root)) throw InputError("there is no folder {}; check --data_root and --dataset", root);
   const auto folder = dataset_folder(data.metadata_root, root.filename());
   if (!options.overwrite) refuse_existing_lists(folder);
-  const auto rule = override_rule(options.truth() == TruthKind::boxes ? MaskRule() : read_mask_rule(folder),
-                                  make_mask_rule(data.mask_foreground, data.mask_ignore));
+  const auto rule = override_rule(
+      options.truth() == TruthKind::boxes || options.has_class_masks() ? MaskRule() : read_mask_rule(folder),
+      make_mask_rule(data.mask_foreground, data.mask_ignore));
   std::optional<MaskFolder> masks;
   if (!options.masks.empty()) {
     masks.emplace(options, root, data.mask_root.empty() ? root : dataset_folder(data.mask_root, root.filename()));
@@ -123,7 +128,7 @@ void make_lists(const DataOptions& data, const ListOptions& options) {
   read_sources(others, options, photos, finder, table, omissions);
   if (masks) masks->read(table, finder, data.worker_threads());
 
-  const auto resolution = resolve(photos, table, finder, options, omissions);
+  const auto resolution = resolve(photos, table, finder, options, data.worker_threads(), omissions);
   for (const auto& photo : photos) split_like_folders.erase(photo.class_name);
   const History earlier(folder);
   auto history = earlier;
@@ -135,9 +140,9 @@ void make_lists(const DataOptions& data, const ListOptions& options) {
   if (!options.overwrite) refuse_existing_lists(folder);
   if (History(folder) != earlier) throw InputError("another command has just changed {}; run this one again", folder);
   if (masks) masks->link();
-  write_dataset(photos, options.truth(), rule, history, folder);
+  write_dataset(photos, resolution.mask_classes, options.truth(), rule, history, folder);
   explain(resolution, held_out, folder, omissions);
-  summarise(photos, options.truth());
+  summarise(photos, resolution.mask_classes, options.truth());
 }
 
 }  // namespace
@@ -161,6 +166,15 @@ void lists_command(Invocation& call) {
   }
   if (const auto seed = options.shares.seed; seed && *seed != std::floor(*seed)) {
     throw InputError("--seed is '{}'; expected a whole number", *seed);
+  }
+  if (options.has_class_masks()) {
+    if (!options.masks.empty() || options.several_classes != "keep" || options.classes_from != "auto") {
+      throw InputError(
+          "--class_masks give the classes, and go with none of --masks, --several_classes and --classes_from");
+    }
+    options.masks = options.class_masks;
+  } else if (!options.class_names.empty()) {
+    throw InputError("--class_names names the values of --class_masks, which is not given");
   }
   call.world.on_root([&] { listing::make_lists(call.data, options); });
 }

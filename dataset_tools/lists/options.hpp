@@ -21,17 +21,22 @@ struct Shares {
 /// The flags of `wsol_data lists`.
 struct ListOptions {
   fs::path boxes;
-  fs::path masks;
+  fs::path masks;  ///< Also the folder of --class_masks.
+  fs::path class_masks;
+  fs::path class_names;
   std::vector<std::string> columns;
   std::vector<std::string> ignore_files;
   std::string classes_from = "auto";
-  std::string several_classes = "leave_out";
+  std::string several_classes = "keep";
   std::string without_mask = "leave_out";
   std::string drawn_on;
   Shares shares;
   bool overwrite = false;
 
+  bool has_class_masks() const { return !class_masks.empty(); }
+  /// Class masks stand beside boxes, where other masks take their place.
   TruthKind truth() const {
+    if (has_class_masks() && !boxes.empty()) return TruthKind::boxes;
     if (!masks.empty()) return TruthKind::masks;
     return boxes.empty() ? TruthKind::none : TruthKind::boxes;
   }

@@ -18,30 +18,63 @@ constexpr const char* coco_categories_name = "coco_category_ids.txt";
 
 using SplitPhotos = std::vector<const Photo*>;
 
-/// Sorted.
-std::vector<std::string> class_names_of(const Photos& photos) {
-  std::set<std::string> names;
-  for (const auto& photo : photos) names.insert(photo.class_name);
-  return {names.begin(), names.end()};
+std::set<std::string> classes_of(const Photo& photo) {
+  return photo.classes.empty() ? std::set{photo.class_name} : photo.classes;
 }
 
-int label_of(const Photo& photo, const std::vector<std::string>& names) {
-  return static_cast<int>(std::ranges::lower_bound(names, photo.class_name) - names.begin());
+/// A dataset's classes.
+struct Labelling {
+  std::vector<std::string> names;  ///< By label: as in the class masks, or else sorted.
+  std::map<std::string, int> labels;
+  bool has_class_masks;
+  bool has_several = false;
+
+  Labelling(const Photos& photos, const std::vector<std::string>& mask_classes)
+      : names(mask_classes), has_class_masks(!mask_classes.empty()) {
+    std::set<std::string> found;
+    for (const auto& photo : photos) {
+      found.merge(classes_of(photo));
+      has_several = has_several || !photo.classes.empty();
+    }
+    if (names.empty()) names.assign(found.begin(), found.end());
+    for (const auto& name : names) labels.emplace(name, static_cast<int>(labels.size()));
+  }
+
+  int label_of(const Photo& photo, const LabelledBox& box) const {
+    return labels.at(photo.classes.empty() ? photo.class_name : box.category);
+  }
+};
+
+void add_boxes(const Photo& photo, const Labelling& labelling, SplitLists& lists) {
+  for (const auto& labelled : photo.boxes) {
+    auto& box = lists.boxes.emplace_back(labelled.box);
+    if (!labelling.has_several) continue;
+    lists.box_labels.push_back(labelling.label_of(photo, labelled));
+    // As the scripts for VOC do. The benchmark takes corners as they are written.
+    if (labelled.region->counts_from_one) box = {std::max(box.x0 - 1, 0), std::max(box.y0 - 1, 0), box.x1, box.y1};
+  }
 }
 
-SplitLists lists_of(const SplitPhotos& photos, const std::vector<std::string>& names, TruthKind truth) {
+SplitLists lists_of(const SplitPhotos& photos, const Labelling& labelling, TruthKind truth) {
   SplitLists lists{.truth_kind = truth};
   // Train may have predicted boxes. Its masks are never read, and packing them would take time and room.
+  const bool is_train = photos.front()->split == "train";
   const auto has_boxes = [](const Photo* photo) { return !photo->boxes.empty(); };
-  if (photos.front()->split == "train" && (truth == TruthKind::masks || !std::ranges::all_of(photos, has_boxes))) {
+  if (is_train && (truth == TruthKind::masks || !std::ranges::all_of(photos, has_boxes)))
     lists.truth_kind = TruthKind::none;
-  }
   for (const auto* photo : photos) {
+    std::set<int> labels;
+    for (const auto& name : classes_of(*photo)) labels.insert(labelling.labels.at(name));
     lists.ids.push_back(photo->id);
-    lists.labels.push_back(label_of(*photo, names));
+    lists.labels.push_back(*labels.begin());
     lists.sizes.push_back(photo->size);
+    if (labelling.has_several) {
+      lists.all_labels.insert(lists.all_labels.end(), labels.begin(), labels.end());
+      lists.label_ends.push_back(lists.all_labels.size());
+    }
+    if (labelling.has_class_masks && !is_train) lists.class_masks.push_back(photo->masks.front());
     if (lists.truth_kind == TruthKind::boxes) {
-      for (const auto& labelled : photo->boxes) lists.boxes.push_back(labelled.box);
+      add_boxes(*photo, labelling, lists);
     } else if (lists.truth_kind == TruthKind::masks) {
       lists.mask_paths.push_back(photo->ignore_mask);
       for (const auto& path : photo->masks) lists.mask_paths.push_back(path);
@@ -64,7 +97,7 @@ void write_ids(const std::set<std::pair<std::string, std::string>>& pairs, const
 }
 
 /// With these, `wsol_dist predict` numbers images and categories as the user's COCO file does.
-void write_coco_ids(const SplitPhotos& of_split, const Photos& all, const std::vector<std::string>& names,
+void write_coco_ids(const SplitPhotos& of_split, const Photos& all, const Labelling& labelling,
                     const fs::path& folder) {
   std::set<std::pair<std::string, std::string>> images;
   std::set<const Source*> files;
@@ -79,7 +112,8 @@ void write_coco_ids(const SplitPhotos& of_split, const Photos& all, const std::v
   for (const auto& photo : all) {
     if (files.empty() || photo.annotation == nullptr || photo.annotation->coco_id.empty()) continue;
     auto& ids = files.contains(photo.annotation->source) ? own_ids : other_ids;
-    for (const auto& box : photo.boxes) ids[std::to_string(label_of(photo, names))].insert(box.region->category_id);
+    for (const auto& box : photo.boxes)
+      ids[std::to_string(labelling.label_of(photo, box))].insert(box.region->category_id);
   }
   std::set<std::pair<std::string, std::string>> categories;
   std::set<std::string> taken;
@@ -109,7 +143,7 @@ void warn_of_shifted_labels(const fs::path& path, const std::vector<std::string>
 std::vector<fs::path> dataset_file_names() {
   std::vector<fs::path> names{class_names_file, mask_rule_file, History::images_file, History::shares_file};
   for (const fs::path split : split_names) {
-    for (const char* name : {coco_images_name, coco_categories_name}) names.push_back(split / name);
+    for (const char* name : {coco_images_name, coco_categories_name, class_masks_file}) names.push_back(split / name);
     for (const char* name : list_file_names) names.push_back(split / name);
   }
   return names;
@@ -123,9 +157,10 @@ void refuse_existing_lists(const fs::path& folder) {
   }
 }
 
-void write_dataset(const Photos& photos, TruthKind truth, const MaskRule& rule, const History& history,
-                   const fs::path& folder) {
-  const auto names = class_names_of(photos);
+void write_dataset(const Photos& photos, const std::vector<std::string>& mask_classes, TruthKind truth,
+                   const MaskRule& rule, const History& history, const fs::path& folder) {
+  const Labelling labelling(photos, mask_classes);
+  const auto& names = labelling.names;
   std::map<std::string, SplitPhotos> splits;
   for (const auto& photo : photos) splits[photo.split].push_back(&photo);
   warn_of_shifted_labels(folder / class_names_file, names);
@@ -137,23 +172,27 @@ void write_dataset(const Photos& photos, TruthKind truth, const MaskRule& rule, 
     for (auto& [split, members] : splits) {
       std::ranges::stable_sort(members, {},
                                [](const Photo* photo) { return std::tie(photo->class_name, photo->place); });
-      const auto lists = lists_of(members, names, truth);
+      const auto lists = lists_of(members, labelling, truth);
       write_lists(lists, aside / split);
-      write_coco_ids(members, photos, names, aside / split);
+      write_coco_ids(members, photos, labelling, aside / split);
       const bool has_masks = lists.truth_kind == TruthKind::masks;
       lines.push_back(fmt::format("{}: {} images, {} {}", folder / split, lists.size(),
                                   has_masks ? lists.mask_paths.size() - lists.size() : std::ssize(lists.boxes),
                                   truth == TruthKind::masks ? "masks" : "boxes"));
+      if (lists.has_class_masks() && !has_masks) lines.back() += ", and class masks";
+      if (labelling.has_several) lines.back() += fmt::format("; {} pairs of image and class", lists.all_labels.size());
     }
   });
   log::info("{}", fmt::join(lines, "\n"));
 }
 
-void summarise(const Photos& photos, TruthKind truth) {
+void summarise(const Photos& photos, const std::vector<std::string>& mask_classes, TruthKind truth) {
   constexpr std::size_t most_rows = 30;
-  const auto names = class_names_of(photos);
+  const auto names = Labelling(photos, mask_classes).names;
   std::map<std::pair<std::string, std::string>, std::int64_t> images_in;
-  for (const auto& photo : photos) ++images_in[{photo.split, photo.class_name}];
+  for (const auto& photo : photos) {
+    for (const auto& name : classes_of(photo)) ++images_in[{photo.split, name}];
+  }
   std::vector<std::vector<std::string>> rows{{"label", "class", "train", "val", "test"}};
   for (std::size_t label = 0; label < std::min(names.size(), most_rows); ++label) {
     rows.push_back({std::to_string(label), names[label]});

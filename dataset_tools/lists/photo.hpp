@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "table.hpp"
 
 namespace wsol::listing {
@@ -24,9 +26,10 @@ struct Photo {
   std::vector<LabelledBox> boxes;
   std::vector<std::string> masks;
   std::string ignore_mask;
-  std::string class_name;
-  bool has_truth = false;  ///< Whether it can be scored.
-  std::int64_t place = 0;  ///< Held-out images of a class are listed in the order of the draw, and others by id.
+  std::string class_name;         ///< Of several, the first, among whose images it is held out.
+  std::set<std::string> classes;  ///< All of them, if it has several or the masks are class masks.
+  bool has_truth = false;         ///< Whether it can be scored.
+  std::int64_t place = 0;         ///< Held-out images of a class are listed in the order of the draw, and others by id.
 
   bool has_predicted_boxes() const { return annotation != nullptr && annotation->source->is_prediction; }
 };

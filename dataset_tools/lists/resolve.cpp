@@ -130,7 +130,7 @@ void note_given_splits(const Photos& photos, const Table& table, const ListOptio
 
 }  // namespace
 
-Resolution resolve(Photos& photos, Table& table, ImageFinder& finder, const ListOptions& options,
+Resolution resolve(Photos& photos, Table& table, ImageFinder& finder, const ListOptions& options, int threads,
                    Omissions& omissions) {
   finder.add_folders_of(table);
   match_rows(photos, table, finder, omissions);
@@ -140,10 +140,18 @@ Resolution resolve(Photos& photos, Table& table, ImageFinder& finder, const List
   resolution.has_images_in_no_split = resolution.splits_from.empty() || photos.size() < image_count;
   note_given_splits(photos, table, options, resolution, omissions);
   if (!options.masks.empty()) resolve_masks(photos, options.drawn_on, omissions);
-  resolution.classes_from = resolve_classes(photos, options, omissions);
+  if (options.has_class_masks()) {
+    resolution.classes_from = fmt::format("the class masks, named as in {}",
+                                          options.class_names.empty() ? "PASCAL VOC" : options.class_names.string());
+    resolution.mask_classes = read_mask_classes(options);
+    resolve_mask_classes(photos, resolution.mask_classes, threads, omissions);
+  } else {
+    resolution.classes_from = resolve_classes(photos, options, omissions);
+  }
   for (auto& photo : photos) {
-    photo.has_truth = options.masks.empty() ? !photo.boxes.empty() && !photo.has_predicted_boxes()
-                                            : !photo.masks.empty() || options.without_mask == "background";
+    const bool has_boxes = !photo.boxes.empty() && !photo.has_predicted_boxes();
+    const bool has_mask = !photo.masks.empty() || (options.without_mask == "background" && !options.has_class_masks());
+    photo.has_truth = (options.truth() == TruthKind::masks || has_boxes) && (options.masks.empty() || has_mask);
   }
   return resolution;
 }

@@ -12,6 +12,7 @@ namespace wsol::listing {
 /// What `resolve` went by, for the summary.
 struct Resolution {
   std::string classes_from;
+  std::vector<std::string> mask_classes;  ///< By label, if the masks are class masks.
   std::set<std::string> splits_from;
   /// The id of one image of each split that the dataset gives, even if none of its images is left.
   std::map<std::string, std::string> given_splits;
@@ -23,7 +24,8 @@ struct Resolution {
 /// Gives the photos their splits, classes and truth from the table, and leaves out those that cannot be used. Flaws are
 /// counted in `omissions`, and whatever is ambiguous is an InputError. A source that may hold a split and was not used
 /// gets a doubt. `finder` is of `photos`, and afterwards only `knows` their names.
-Resolution resolve(Photos& photos, Table& table, ImageFinder& finder, const ListOptions& options, Omissions& omissions);
+Resolution resolve(Photos& photos, Table& table, ImageFinder& finder, const ListOptions& options, int threads,
+                   Omissions& omissions);
 
 // Its steps, in order, after each photo has its `rows`.
 
@@ -36,7 +38,13 @@ void resolve_masks(Photos& photos, const std::string& drawn_on, Omissions& omiss
 /// Sets `split`, unless the dataset gives none. Returns what it went by.
 std::set<std::string> resolve_splits(Photos& photos, Omissions& omissions);
 
-/// Sets `class_name`, and keeps only a photo's boxes of that class. Returns what it went by.
+/// The classes that the values of class masks stand for, from 1 on.
+std::vector<std::string> read_mask_classes(const ListOptions& options);
+
+/// With class masks: sets `classes` to those of a photo's mask and boxes, or without a mask of its boxes and tables.
+void resolve_mask_classes(Photos& photos, const std::vector<std::string>& names, int threads, Omissions& omissions);
+
+/// Otherwise: sets `class_name` and `classes`, and keeps only a photo's boxes of those. Returns what it went by.
 std::string resolve_classes(Photos& photos, const ListOptions& options, Omissions& omissions);
 
 }  // namespace wsol::listing

@@ -168,7 +168,7 @@ void read_sources(const OtherFiles& dataset, const ListOptions& options, const P
   std::vector<std::string> contexts;
   contexts.reserve(files.size());
   for (const auto& [key, file] : files) contexts.push_back(key.first);
-  const auto other_sets = other_image_sets(contexts, options.truth());
+  const auto other_sets = other_image_sets(contexts, options.masks.empty() ? options.truth() : TruthKind::masks);
 
   SourceReader reader(dataset, options, photos, finder, table, omissions);
   for (const auto& [key, file] : files) {

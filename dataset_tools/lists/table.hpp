@@ -36,10 +36,11 @@ enum class Weight {
 struct Region {
   std::string category;  ///< Empty if it has none of its own.
   Corners corners{};
-  std::optional<double> score;  ///< A detector's confidence.
-  std::string category_id;      ///< The category's number in its file, if it has one.
-  bool is_ignored = false;      ///< A crowd or a difficult object, or a mask of pixels that are not scored.
-  std::string mask;             ///< As the lists name it.
+  std::optional<double> score;   ///< A detector's confidence.
+  std::string category_id;       ///< The category's number in its file, if it has one.
+  bool is_ignored = false;       ///< A crowd or a difficult object, or a mask of pixels that are not scored.
+  std::string mask;              ///< As the lists name it.
+  bool counts_from_one = false;  ///< Its corners are the first and the last pixel, as in the published PASCAL VOC.
 };
 
 enum class RegionKind { none, boxes, masks };

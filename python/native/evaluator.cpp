@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bindings.hpp"
+#include "wsol/core/checksum.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/parallel.hpp"
 
@@ -13,14 +14,22 @@ namespace {
 /// Of float32 or float64.
 using MapArray = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-std::span<const double> widened(const MapArray& map) {
+using ByteArray = InputArray<std::uint8_t, 2>;
+
+// ClassInput and ImageInput of _native.pyi.
+using ClassInput = std::tuple<int, int, MapArray, int, std::vector<Corners>, std::vector<ExactBox>>;
+using ImageInput = std::tuple<std::string, std::vector<ClassInput>, std::array<int, 2>, std::optional<ByteArray>,
+                              std::optional<ByteArray>>;
+
+std::span<const double> widened(const MapArray& map, std::vector<double>& buffer) {
   if (map.dtype() == nb::dtype<double>()) return {static_cast<const double*>(map.data()), map.size()};
   if (map.dtype() != nb::dtype<float>()) throw Error("a map must be of float32 or float64");
-  thread_local std::vector<double> buffer;
   buffer.resize(map.size());
   widen_values({static_cast<const float*>(map.data()), map.size()}, buffer);
   return buffer;
 }
+
+ClassMask class_mask_of(const ByteArray& values) { return ClassMask::of(values_of(values), size_of(values)); }
 
 /// The likeliest first. The lower label wins a tie.
 std::vector<int> rank_labels(std::span<const double> logits, std::string_view id) {
@@ -37,27 +46,44 @@ std::vector<int> rank_labels(std::span<const double> logits, std::string_view id
   return ranked;
 }
 
-/// Each argument has an entry for each id, but one of `boxes` and `masks` has none. If this throws, some of the images
-/// may have been added.
-void add_images(Evaluator& evaluator, const std::vector<std::string>& ids, const std::vector<int>& labels,
-                const std::vector<MapArray>& maps, const std::vector<std::vector<Corners>>& boxes,
-                const std::vector<InputArray<std::uint8_t, 2>>& masks,
-                const std::optional<InputArray<double, 2>>& logits, int threads) {
+void add_image(Evaluator& evaluator, const ImageInput& input, std::span<const double> logits,
+               bool has_several_classes) {
+  const auto& [id, classes, size, mask, class_values] = input;
+  const auto class_mask = class_values ? std::optional(class_mask_of(*class_values)) : std::nullopt;
+  const auto ranked = rank_labels(logits, id);
+  thread_local std::vector<std::vector<double>> buffers;
+  buffers.resize(std::max(buffers.size(), classes.size()));
+  std::vector<std::vector<Box>> boxes(classes.size());
+  std::vector<TruthMask> masks(classes.size());
+  std::vector<Sample> samples;
+  for (const auto& [label, role, map, bits, corners, exact_boxes] : classes) {
+    const auto place = samples.size();
+    boxes[place] = boxes_of(corners);
+    if (class_mask && evaluator.rule().has_masks) masks[place] = class_mask->on_map_grid(label);
+    samples.push_back({.id = id,
+                       .label = label,
+                       .map = widened(map, buffers[place]),
+                       .height = size_of(map).height,
+                       .width = size_of(map).width,
+                       .boxes = boxes[place],
+                       .mask = mask ? values_of(*mask) : std::span<const std::uint8_t>(masks[place]),
+                       .ranked_labels = ranked,
+                       .exact_boxes = exact_boxes,
+                       .role = static_cast<Sample::Role>(role),
+                       .significant_bits = bits});
+  }
+  const std::vector<float> scores(logits.begin(), has_several_classes ? logits.end() : logits.begin());
+  evaluator.add(ImageSample{samples, {size[1], size[0]}, class_mask ? &*class_mask : nullptr, scores});
+}
+
+/// If this throws, some of the images may have been added.
+void add_images(Evaluator& evaluator, const std::vector<ImageInput>& images,
+                const std::optional<InputArray<double, 2>>& logits, bool has_several_classes, int threads) {
   const nb::gil_scoped_release released;
-  parallel_for(std::ssize(ids), threads, [&](std::int64_t image, int /*worker*/) {
-    const auto& map = maps.at(image);
-    const auto truth = boxes.empty() ? std::vector<Box>() : boxes_of(boxes.at(image));
-    std::vector<int> ranked;
-    if (logits)
-      ranked = rank_labels(values_of(*logits).subspan(image * logits->shape(1), logits->shape(1)), ids[image]);
-    evaluator.add({.id = ids[image],
-                   .label = labels.at(image),
-                   .map = widened(map),
-                   .height = size_of(map).height,
-                   .width = size_of(map).width,
-                   .boxes = truth,
-                   .mask = masks.empty() ? std::span<const std::uint8_t>() : values_of(masks.at(image)),
-                   .ranked_labels = ranked});
+  parallel_for(std::ssize(images), threads, [&](std::int64_t image, int /*worker*/) {
+    const auto row =
+        logits ? values_of(*logits).subspan(image * logits->shape(1), logits->shape(1)) : std::span<const double>();
+    add_image(evaluator, images[image], row, has_several_classes);
   });
 }
 
@@ -66,7 +92,11 @@ void add_images(Evaluator& evaluator, const std::vector<std::string>& ids, const
 void bind_evaluator(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Subject>(module, "Subject")
-      .def(nb::init<std::string, std::string, std::vector<std::string>, int, bool, std::uint64_t, Settings>());
+      .def(nb::init<std::string, std::string, std::vector<std::string>, int, bool, std::uint64_t, Settings, bool>());
+  module.def("class_mask_checksum", [](const ByteArray& values) {
+    const auto mask = class_mask_of(values);
+    return checksum(std::as_bytes(std::span(mask.runs)));
+  });
 
   nb::class_<ScoreOptions>(module, "ScoreOptions")
       .def(
@@ -79,21 +109,26 @@ void bind_evaluator(nb::module_& module) {
   nb::class_<Evaluator>(module, "Evaluator")
       .def("__init__",
            [](Evaluator* self, bool has_masks, double interval, bool all_contours, bool averages_ious,
-              std::vector<int> ious, const std::string& normalize, double ivr_percentile) {
+              std::vector<int> ious, const std::string& normalize, double ivr_percentile,
+              const std::vector<std::string>& scores) {
              const Rule of_boxes{false, interval, all_contours, averages_ious, std::move(ious)};
              new (self) Evaluator(has_masks ? Rule{.has_masks = true, .interval = interval} : of_boxes,
-                                  {parse_normalization(normalize), ivr_percentile});
+                                  {parse_normalization(normalize), ivr_percentile}, Extras(scores));
            })
       .def("__len__", &Evaluator::size, ReleasesGil())
       .def("__getstate__", [](const Evaluator& self) { return bytes_of(self.serialize()); })
       .def("__setstate__", [](Evaluator* self,
                               const nb::bytes& bytes) { new (self) Evaluator(Evaluator::deserialize(view_of(bytes))); })
-      .def("emptied", [](const Evaluator& self) { return Evaluator(self.rule(), self.map_options()); })
+      .def("emptied", [](const Evaluator& self) { return Evaluator(self.rule(), self.map_options(), self.extras()); })
       .def("description", [](const Evaluator& self) { return self.map_options().description(); })
-      .def("add", add_images, "ids"_a, "labels"_a, "maps"_a, "boxes"_a, "masks"_a, "logits"_a.none(), "threads"_a)
+      .def("add", add_images, "images"_a, "logits"_a.none(), "has_several_classes"_a, "threads"_a)
       .def(
           "merge", [](Evaluator& self, const Evaluator& other) { self.merge(other); }, ReleasesGil())
-      .def("check", [](const Evaluator& self, const ScoreOptions& options) { options.check(self.rule()); })
+      .def("check",
+           [](const Evaluator& self, const ScoreOptions& options) {
+             options.check(self.rule());
+             self.extras().check(options.fixed_threshold);
+           })
       .def("compute", &Evaluator::compute, ReleasesGil());
 }
 

@@ -31,9 +31,20 @@ nb::dict read_split(const std::filesystem::path& metadata_root, const std::strin
   }
   nb::list boxes;
   nb::list mask_paths;
+  std::vector<std::vector<wsol::Corners>> exact_boxes;
+  std::vector<std::vector<int>> all_labels;
+  std::vector<std::vector<int>> box_labels;
+  std::vector<std::pair<int, int>> sizes;
   for (std::int64_t image = 0; image < lists.size(); ++image) {
+    sizes.emplace_back(lists.sizes[image].width, lists.sizes[image].height);
+    if (lists.has_several_classes())
+      all_labels.emplace_back(lists.labels_of(image).begin(), lists.labels_of(image).end());
     if (lists.truth_kind == TruthKind::boxes) {
       boxes.append(boxes_of_image(lists, image));
+      exact_boxes.push_back(listed_boxes(lists, image));
+      const auto [first, end] = lists.truth_of(image);
+      if (lists.has_several_classes())
+        box_labels.emplace_back(lists.box_labels.begin() + first, lists.box_labels.begin() + end);
     } else {
       mask_paths.append(strings_of(lists.mask_paths, lists.truth_of(image)));
     }
@@ -44,6 +55,11 @@ nb::dict read_split(const std::filesystem::path& metadata_root, const std::strin
   columns["labels"] = lists.labels;
   columns["boxes"] = boxes;
   columns["mask_paths"] = mask_paths;
+  columns["exact_boxes"] = exact_boxes;
+  columns["sizes"] = sizes;
+  columns["all_labels"] = all_labels;
+  columns["box_labels"] = box_labels;
+  columns["class_mask_paths"] = strings_of(lists.class_masks, {0, lists.class_masks.size()});
   columns["class_count"] = split.class_count;
   if (const auto names = dataset_folder(metadata_root, split.dataset) / class_names_file; fs::exists(names)) {
     columns["named_classes"] = split_words(read_text(names), "\r\n").size();
@@ -52,20 +68,25 @@ nb::dict read_split(const std::filesystem::path& metadata_root, const std::strin
   return columns;
 }
 
-/// One of `scaled` and `mask_checksums` has an entry for each id, and the other none.
-std::uint64_t fingerprint_of(const std::vector<std::string>& ids, const std::vector<std::int32_t>& labels,
-                             const std::vector<std::vector<Corners>>& scaled,
-                             const std::vector<std::uint64_t>& mask_checksums) {
+/// An image's labels, the label of each of its boxes, and those boxes scaled.
+using TruthRow = std::tuple<std::vector<int>, std::vector<int>, std::vector<Corners>>;
+
+std::uint64_t fingerprint_of(const std::vector<std::string>& ids, const std::vector<TruthRow>& rows,
+                             const std::vector<std::uint64_t>& mask_checksums, bool has_class_masks) {
   SplitLists lists;
-  lists.labels = labels;
   lists.sizes.assign(ids.size(), {map_side, map_side});
-  lists.truth_kind = scaled.empty() ? TruthKind::masks : TruthKind::boxes;
   TruthFingerprint fingerprint;
   for (std::size_t image = 0; image < ids.size(); ++image) {
+    const auto& [labels, box_labels, scaled] = rows.at(image);
+    lists.truth_kind = scaled.empty() ? TruthKind::masks : TruthKind::boxes;
     lists.ids.push_back(ids[image]);
-    if (!scaled.empty()) std::ranges::copy(boxes_of(scaled.at(image)), std::back_inserter(lists.boxes));
+    std::ranges::copy(labels, std::back_inserter(lists.all_labels));
+    lists.label_ends.push_back(lists.all_labels.size());
+    std::ranges::copy(box_labels, std::back_inserter(lists.box_labels));
+    std::ranges::copy(boxes_of(scaled), std::back_inserter(lists.boxes));
     lists.truth_ends.push_back(lists.boxes.size());
-    fingerprint.add(lists, image, scaled.empty() ? mask_checksums.at(image) : 0);
+    if (has_class_masks) lists.class_masks.push_back("");
+    fingerprint.add(lists, image, mask_checksums.at(image));
   }
   return fingerprint.value();
 }

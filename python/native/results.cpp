@@ -14,7 +14,7 @@ std::string format_outcomes(const Result& result) { return pack_outcomes(result.
 
 std::vector<ImageOutcome> read_hdf5_outcomes(const fs::path& path, const Result& result) {
   const auto read = nanobind::module_::import_("wsol_dist._hdf5").attr("read_outcomes");
-  return nanobind::cast<std::vector<ImageOutcome>>(read(path, result.images));
+  return nanobind::cast<std::vector<ImageOutcome>>(read(path, result.samples()));
 }
 
 bool is_hdf5_outcomes(const fs::path& path) { return file_starts_with(path, "\x89HDF"); }
@@ -39,7 +39,38 @@ Result restore_result(const std::string& json, const nb::bytes& outcomes) {
 
 void bind_results(nb::module_& module) {
   nb::class_<ImageOutcome>(module, "ImageOutcome")
-      .def(nb::init<std::string, int, int, int, double, Evidence>())
+      .def("__init__",
+           [](ImageOutcome* self, std::string id, int label, int predicted, int rank, double quality, int error_kind,
+              int area, int pointing, int energy, Evidence evidence, Evidence corloc, SeedEvidence seeds) {
+             new (self) ImageOutcome{std::move(id),
+                                     label,
+                                     predicted,
+                                     rank,
+                                     quality,
+                                     std::move(evidence),
+                                     error_kind,
+                                     area,
+                                     {pointing, energy},
+                                     {std::move(corloc), std::move(seeds)}};
+           })
+      .def_prop_ro("error",
+                   [](const ImageOutcome& self) {
+                     return self.error_kind < 0 ? std::nullopt
+                                                : std::optional<std::string>(error_kinds.at(self.error_kind).word);
+                   })
+      .def_prop_ro("size",
+                   [](const ImageOutcome& self) {
+                     return self.error_kind < 0
+                                ? std::nullopt
+                                : std::optional<std::string>(object_sizes[size_of_object(self.object_area)]);
+                   })
+      .def_prop_ro("games",
+                   [](const ImageOutcome& self) -> std::optional<std::tuple<bool, bool, double>> {
+                     const auto [pointing, energy] = self.games;
+                     if (pointing == Games::unplayed) return std::nullopt;
+                     return std::tuple(pointing >= Games::near, pointing == Games::on_object,
+                                       100.0 * energy / Games::all_energy);
+                   })
       .def_ro("id", &ImageOutcome::id)
       .def_ro("label", &ImageOutcome::label)
       .def_ro("predicted_label", &ImageOutcome::predicted_label)
@@ -81,6 +112,7 @@ void bind_results(nb::module_& module) {
   nb::class_<SeedComparison>(module, "Comparison")
       .def_prop_ro("difference", &SeedComparison::difference)
       .def_ro("interval", &SeedComparison::interval)
+      .def_ro("of_extras", &SeedComparison::of_extras)
       .def_ro("over_images", &SeedComparison::over_images)
       .def_prop_ro("is_significant", &SeedComparison::is_significant);
   module.def("format_comparison", format_comparison);

@@ -13,6 +13,7 @@ from PIL import Image
 from support import CASES, DRAWN, IDS, LOGITS, RAW, evaluator_of, expected_counts, result_of, run
 
 import wsol_dist
+from wsol_dist._images import Truth, image_input
 from wsol_dist import InputError
 
 
@@ -105,9 +106,12 @@ def test_other_threads_run_during_an_update() -> None:
     batch = evaluator._seen.outcomes
     stage = ["before"]
 
+    truth = Truth([0], [0], [(0, 0, 9, 9)])
+    images = [image_input(name, one, truth) for name, one in zip(IDS, noise, strict=True)]
+
     def update() -> None:
         stage[0] = "during"
-        batch.add(IDS, [0] * 16, list(noise), [[(0, 0, 9, 9)]] * 16, [], None, 1)
+        batch.add(images, None, False, 1)
         stage[0] = "after"
 
     usual = sys.getswitchinterval()
@@ -119,7 +123,7 @@ def test_other_threads_run_during_an_update() -> None:
         thread.join()
     finally:
         sys.setswitchinterval(usual)
-    assert seen == "during"
+    assert (seen, stage[0]) == ("during", "after")
 
 
 def test_keeps_no_maps() -> None:

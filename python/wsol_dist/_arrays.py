@@ -47,15 +47,6 @@ def to_arrays(batch: Any) -> Sequence[NDArray[Any]] | NDArray[Any]:
     return [to_numpy(one) for one in batch] if isinstance(batch, (list, tuple)) else to_numpy(batch)
 
 
-def to_maps(batch: Any, ids: Sequence[str]) -> list[NDArray[Any]]:
-    """Contiguous, and of float32 or float64."""
-    maps = []
-    for image_id, values in zip(ids, to_arrays(batch), strict=True):
-        grid = to_grid(values, f"the map of {image_id}")
-        maps.append(np.ascontiguousarray(grid, np.float32 if grid.dtype.char in "ef" else np.float64))
-    return maps
-
-
 def to_logits(logits: Any, ids: Sequence[str], class_counts: Collection[int]) -> NDArray[np.float64]:
     """Their width must be one of `class_counts`."""
     values = to_numpy(logits)

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._arrays import check_lengths, to_ids, to_logits, to_maps, to_numpy
+from ._arrays import check_lengths, to_ids, to_logits, to_numpy
 from ._errors import InputError
-from ._masks import Mask, MaskValues, mask_checksum
+from ._images import Truth, image_input, to_class_maps
+from ._masks import MaskValues
 from ._options import Keywords, Options, source_of
 from ._ranks import gather
 from ._result import Result
@@ -69,9 +70,7 @@ class Evaluator:
         self._split = lists if image_ids is None else lists.select(to_ids(image_ids))
         self._is_selection = len(self._split.ids) < len(lists.ids)
         self._places = {image_id: image for image, image_id in enumerate(self._split.ids)}
-        unread_masks = [0] * len(self._split.mask_paths)
-        digest = _native.fingerprint(self._split.ids, self._split.labels, self._split.boxes, unread_masks)
-        self._seen = _Seen(digest, self._options.start(lists.has_masks))
+        self._seen = _Seen(self._split.fingerprint([]), self._options.start(lists.has_masks))
         if lists.has_masks:
             folder = _native.dataset_folder(self._metadata_root, lists.dataset)
             self._seen.mask_values = self._options.mask_values = self._options.mask_values.over_rule_in(folder)
@@ -83,9 +82,9 @@ class Evaluator:
         return list(self._split.ids)
 
     @property
-    def labels(self) -> list[int]:
-        """Their classes, for which their maps should be."""
-        return list(self._split.labels)
+    def labels(self) -> list[int] | list[list[int]]:
+        """Their classes, for which their maps should be. Each has a list if an image may have several."""
+        return [list(labels) for labels in self._split.all_labels] or list(self._split.labels)
 
     @property
     def images_seen(self) -> int:
@@ -95,6 +94,7 @@ class Evaluator:
     def update(self, maps: Any, ids: Sequence[str] | str, logits: Any = None) -> None:
         """Scores a batch: N maps of any size, as an array, a tensor or a list, with their ids and N x classes logits.
 
+        For an image with several classes, a dictionary of maps by label stands in the list.
         One id, not in a list, goes with one map. If this raises, nothing has changed. Threads may call it at once.
         """
         if isinstance(ids, (str, os.PathLike)):
@@ -108,19 +108,17 @@ class Evaluator:
             images = [self._places[name] for name in names]
         except KeyError as error:
             raise split.unknown(error.args[0]) from None
-        masks = self._read_masks(split, images) if split.has_masks else []
+        truths = self._read_truths(split, images)
         widths = self._options.logit_widths(split.class_count, split.named_classes)
         batch = self._seen.emptied()
         batch.outcomes.add(
-            ids=names,
-            labels=[split.labels[image] for image in images],
-            maps=to_maps(maps, names),
-            boxes=[] if split.has_masks else [split.boxes[image] for image in images],
-            masks=masks,
+            images=list(map(image_input, names, to_class_maps(maps), truths)),
             logits=None if logits is None else to_logits(logits, names, widths),
+            has_several_classes=bool(split.all_labels),
             threads=self._options.threads,
         )
-        batch.mask_checksums.update(zip(names, map(mask_checksum, masks), strict=False))
+        if split.has_mask_files:
+            batch.mask_checksums.update(zip(names, map(Truth.checksum, truths), strict=True))
         self._seen.merge(batch)
 
     def merge(self, other: Evaluator) -> None:
@@ -145,22 +143,32 @@ class Evaluator:
             for other in gathered[1:]:
                 seen.merge(pickle.loads(other))
         split = self._split
-        checksums = [seen.mask_checksums.get(image_id, 0) for image_id in split.ids] if split.has_masks else []
-        fingerprint = _native.fingerprint(split.ids, split.labels, split.boxes, checksums)
+        checksums = [seen.mask_checksums.get(image_id, 0) for image_id in split.ids]
+        fingerprint = split.fingerprint(checksums)
         source = source_of(seen.outcomes)
         subject = _native.Subject(
-            split.dataset, split.name, split.ids, split.class_count, split.is_official, fingerprint, source
+            split.dataset,
+            split.name,
+            split.ids,
+            split.class_count,
+            split.is_official,
+            fingerprint,
+            source,
+            bool(split.all_labels),
         )
         inputs = {"read_from": "lists", "metadata_root": str(self._metadata_root)}
         if self._is_selection:
             inputs["selection"] = "image_ids"
-        if split.has_masks:
+        if split.has_mask_files:
             inputs["mask_root"] = str(self._mask_root)
         return self._options.finish(seen.outcomes, subject, inputs, split.has_masks)
 
-    def _read_masks(self, split: Split, images: Sequence[int]) -> list[Mask]:
-        def read(image: int) -> Mask:
-            return split.read_mask(image, self._mask_root, self._options.mask_values)
+    def _read_truths(self, split: Split, images: Sequence[int]) -> list[Truth]:
+        if not split.has_mask_files:
+            return list(map(split.listed_truth, images))
+
+        def read(image: int) -> Truth:
+            return split.read_truth(image, self._mask_root, self._options.mask_values)
 
         with ThreadPoolExecutor(self._options.threads) as pool:
             return list(pool.map(read, images))
@@ -180,10 +188,10 @@ class Evaluator:
             return
         try:
             today = read_split(self._metadata_root, origin.dataset, origin.split)
-            checksums = [mask_checksum(self._read_masks(today, [image])[0]) for image in range(len(today.mask_paths))]
+            checksums = [self._read_truths(today, [image])[0].checksum() for image in range(len(today.ids))]
         except InputError:
             return  # There is nothing to compare it with.
-        if _native.fingerprint(today.ids, today.labels, today.boxes, checksums) != int(origin.fingerprint, 16):
+        if today.fingerprint(checksums) != int(origin.fingerprint, 16):
             raise InputError(
                 f"thresholds_from is out of date: the lists or masks of {origin.dataset} {origin.split} changed since "
                 f"it was scored; evaluate {origin.split} again"

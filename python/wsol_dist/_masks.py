@@ -140,5 +140,21 @@ def mask_from_array(array: NDArray[Any], image_id: str, values: MaskValues) -> M
     return np.ascontiguousarray(grid, np.uint8)
 
 
+def class_mask_from_array(array: NDArray[Any], what: str) -> Mask:
+    if array.ndim != 2 or array.size == 0 or array.dtype.kind not in "iu" or array.min() < 0 or array.max() > IGNORED:
+        raise InputError(
+            f"{what} is no class mask: expected height x width of whole numbers, with 0 for background, a label plus "
+            "1 for a class, and 255 for what is ignored"
+        )
+    return np.ascontiguousarray(array, np.uint8)
+
+
+def class_mask_from_file(path: Path, size: Sequence[int]) -> Mask:
+    with _opened(path) as (file, _):
+        if file.format != "PNG" or file.size != tuple(size):
+            raise InputError(f"{path} must be a PNG file of its image's size, {size[0]}x{size[1]}")
+        return class_mask_from_array(np.asarray(file), str(path))
+
+
 def mask_checksum(mask: Mask) -> int:
     return _native.checksum(mask.reshape(-1), 0)

@@ -20,7 +20,12 @@ class Method(torch.nn.Module):
     """What a sweep draws for some of the settings, as the lines of a search space say it."""
 
     def loss(self, output: Mapping[str, torch.Tensor], labels: torch.Tensor) -> torch.Tensor | dict[str, torch.Tensor]:
-        """A mean over these images, or several by name, which are added."""
+        """A mean over these images, or several by name, which are added.
+
+        Where images have several classes, `labels` is N x classes of 0 and 1, and otherwise N numbers of classes.
+        """
+        if labels.dim() == 2:
+            return torch.nn.functional.multilabel_soft_margin_loss(output["logits"], labels)
         return torch.nn.functional.cross_entropy(output["logits"], labels)
 
     def head(self) -> Iterable[torch.nn.Parameter]:

@@ -12,6 +12,12 @@ _Rule: TypeAlias = tuple[Sequence[int], Sequence[int]]
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Doubles: TypeAlias = NDArray[np.float64]
 
+_ExactBoxes: TypeAlias = Sequence[Sequence[float]]
+# A label, its Sample::Role, its map, the significant bits that this was given in, and its boxes, scaled and as listed.
+ClassInput: TypeAlias = tuple[int, int, NDArray[Any], int, _Boxes, _ExactBoxes]
+# An id, its classes, its width and height, and its mask or its class mask.
+ImageInput: TypeAlias = tuple[str, Sequence[ClassInput], Sequence[int], _Bytes | None, _Bytes | None]
+
 version: str
 
 class ImageOutcome:
@@ -20,9 +26,10 @@ class ImageOutcome:
     predicted_label: int
     label_rank: int
     quality: float
-    def __init__(
-        self, id: str, label: int, predicted_label: int, label_rank: int, quality: float, evidence: Sequence[int], /
-    ) -> None: ...
+    error: str | None
+    size: str | None
+    games: tuple[bool, bool, float] | None
+    def __init__(self, id: str, /, *columns: float | Sequence[int]) -> None: ...
 
 class Result:
     settings: dict[str, str]
@@ -44,6 +51,7 @@ class Comparison:
     difference: float
     interval: Interval
     over_images: Interval
+    of_extras: list[tuple[str, Interval]]
     is_significant: bool
 
 class Subject:
@@ -56,6 +64,7 @@ class Subject:
         is_official: bool,
         fingerprint: int,
         source: Mapping[str, str],
+        has_several_classes: bool,
         /,
     ) -> None: ...
 
@@ -74,20 +83,14 @@ class Evaluator:
         ious: Sequence[int],
         normalize: str,
         ivr_percentile: float,
+        scores: Sequence[str],
         /,
     ) -> None: ...
     def __len__(self) -> int: ...
     def emptied(self) -> Evaluator: ...
     def description(self) -> dict[str, str]: ...
     def add(
-        self,
-        ids: Sequence[str],
-        labels: Sequence[int],
-        maps: Sequence[NDArray[Any]],
-        boxes: Sequence[_Boxes],
-        masks: Sequence[NDArray[np.uint8]],
-        logits: _Doubles | None,
-        threads: int,
+        self, images: Sequence[ImageInput], logits: _Doubles | None, has_several_classes: bool, threads: int
     ) -> None: ...
     def merge(self, other: Evaluator, /) -> None: ...
     def check(self, options: ScoreOptions, /) -> None: ...
@@ -104,8 +107,13 @@ def format_comparison(a: Sequence[Result], b: Sequence[Result], comparison: Comp
 def read_split(metadata_root: _Path, dataset: str, split: str, /) -> dict[str, Any]: ...
 def dataset_folder(root: _Path, dataset: str, /) -> Path: ...
 def fingerprint(
-    ids: Sequence[str], labels: Sequence[int], boxes: Sequence[_Boxes], mask_checksums: Sequence[int], /
+    ids: Sequence[str],
+    rows: Sequence[tuple[Sequence[int], Sequence[int], _Boxes]],
+    mask_checksums: Sequence[int],
+    has_class_masks: bool,
+    /,
 ) -> int: ...
+def class_mask_checksum(values: _Bytes, /) -> int: ...
 def make_mask_rule(foreground: Sequence[int], ignored: Sequence[int], /) -> tuple[list[int], list[int]]: ...
 def dataset_mask_rule(dataset_folder: _Path, given: _Rule, /) -> tuple[list[int], list[int]]: ...
 def paint_instance(

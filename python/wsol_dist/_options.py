@@ -26,6 +26,7 @@ class Keywords(TypedDict, total=False):
     iou_threshold_list: Sequence[int]
     mask_foreground: int | Sequence[int]
     mask_ignore: int | Sequence[int]
+    scores: str | Sequence[str]
     fixed_threshold: float | None
     thresholds_from: Result | str | os.PathLike[str] | None
     bootstrap_resamples: int
@@ -61,6 +62,7 @@ class Options:
     iou_threshold_list: Sequence[int] = (30, 50, 70)
     mask_foreground: int | Sequence[int] = ()
     mask_ignore: int | Sequence[int] = ()
+    scores: str | Sequence[str] = ()
     fixed_threshold: float | None = None
     thresholds_from: Result | str | os.PathLike[str] | None = None
     bootstrap_resamples: int = 1000
@@ -78,6 +80,7 @@ class Options:
         self.iou_threshold_list = _whole_numbers("iou_threshold_list", self.iou_threshold_list)
         self.mask_foreground = _whole_numbers("mask_foreground", self.mask_foreground)
         self.mask_ignore = _whole_numbers("mask_ignore", self.mask_ignore)
+        self.scores = tuple(self.scores.replace(",", " ").split() if isinstance(self.scores, str) else self.scores)
         self.mask_values = MaskValues.given(self.mask_foreground, self.mask_ignore)
         self.input_files: dict[str, Path] = {}
         self.threshold_origin: Result | None = None
@@ -110,6 +113,7 @@ class Options:
             self.iou_threshold_list,
             self.normalize or "",
             self.ivr_percentile,
+            self.scores,
         )
         evaluator.check(self._score_options())
         return evaluator

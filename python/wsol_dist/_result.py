@@ -29,6 +29,8 @@ class Result:
     dataset: str
     split: str
     images: int
+    pairs: int | None
+    class_count: int
     official: bool
     metric: str
     localization: float
@@ -36,6 +38,9 @@ class Result:
     classification: float | None
     scores: dict[str, Members]
     at_thresholds: list[Members]
+    errors: Members | None
+    sizes: list[Members]
+    segmentation: Members | None
     notes: list[str]
     rule: Members
     fingerprint: str
@@ -60,7 +65,7 @@ class Result:
 
     @property
     def outcomes(self) -> list[Members]:
-        """Each image's `id`, `label`, `predicted_label`, `label_rank` and `quality`, as in the result's CSV file."""
+        """For each image and each of its classes, as in the result's CSV file. What was not scored is None."""
         return [
             Members(
                 id=image.id,
@@ -68,6 +73,9 @@ class Result:
                 predicted_label=image.predicted_label if image.predicted_label >= 0 else None,
                 label_rank=image.label_rank or None,
                 quality=image.quality,
+                error=image.error,
+                size=image.size,
+                **dict(zip(("pointing", "pointing_exact", "energy"), image.games or [None] * 3, strict=True)),
             )
             for image in self._native.outcomes
         ]
@@ -103,6 +111,7 @@ class Comparison:
     interval: Members
     interval_over_images: Members
     is_significant: bool
+    intervals: dict[str, Members]  # As `interval`, for each of the `scores` that both sides were asked for.
     _table: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -131,9 +140,12 @@ def compare(
     check_seed(seed)
     first, second = _natives_of(a), _natives_of(b)
     found = _native.compare(first, second, bootstrap_resamples, seed, available_cores())
-    interval, over_images = (
-        Members(low=one.low, high=one.high, resamples=one.resamples, seed=seed)
-        for one in (found.interval, found.over_images)
-    )
+
+    def members(interval: _native.Interval) -> Members:
+        return Members(low=interval.low, high=interval.high, resamples=interval.resamples, seed=seed)
+
+    intervals = {name: members(interval) for name, interval in found.of_extras}
     table = _native.format_comparison(first, second, found)
-    return Comparison(found.difference, interval, over_images, found.is_significant, table)
+    return Comparison(
+        found.difference, members(found.interval), members(found.over_images), found.is_significant, intervals, table
+    )

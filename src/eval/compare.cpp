@@ -14,8 +14,8 @@ ShareResamples among(const Communicator& group) {
 
 }  // namespace
 
-Interval bootstrap_interval(const Result& result, const BootstrapOptions& options, const Communicator& group) {
-  return resample_interval(result, options, among(group));
+void add_bootstrap_intervals(Result& result, const BootstrapOptions& options, const Communicator& group) {
+  add_intervals(result, options, among(group));
 }
 
 SeedComparison compare_seeds(const Repeats& a, const Repeats& b, const BootstrapOptions& options,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "image_truth.hpp"
 #include "origin_notes.hpp"
 #include "scoring_pass.hpp"
 #include "wsol/core/error.hpp"
@@ -48,25 +49,45 @@ std::vector<std::string> notes_of(const MapSource& source, std::int64_t images, 
   return notes_on_maps(totals, images);
 }
 
-void score_own_images(const Split& split, MapSource& source, const EvalOptions& options, int threads,
-                      const MapWriter& writer, const Communicator& group, std::span<Evaluator> evaluators) {
-  std::vector maps(threads, ScoreMap(map_pixels));
+/// Where each image's maps start among those of Split::by_class, and then their number.
+std::vector<std::int64_t> first_maps(const Split& split) {
+  std::vector<std::int64_t> firsts(split.size() + 1);
+  for (std::int64_t image = 0; image < split.size(); ++image)
+    firsts[image + 1] = firsts[image] + std::ssize(split.labels(image));
+  return firsts;
+}
+
+/// With `stored`, the source's maps are taken as they are stored, and the evaluators apply those options.
+void score_own_images(const Split& split, MapSource& source, const std::optional<MapOptions>& stored,
+                      const EvalOptions& options, int threads, const MapWriter& writer, const Communicator& group,
+                      std::span<Evaluator> evaluators) {
+  std::vector<ClassMaps> maps_of_worker(threads);
   Progress progress(fmt::format("Evaluating {}", split.name()), split.size());
-  const bool has_masks = split.truth_kind() == TruthKind::masks;
-  const auto score = [&](std::int64_t image, const MapBatch& batch, std::int64_t position, int worker) {
-    auto& map = maps[worker];
-    batch.read_map(position, map);
-    const auto boxes = has_masks ? std::vector<Box>() : split.boxes(image);
-    const auto mask = has_masks ? split.mask(image) : TruthMask();
-    const auto ranked = batch.ranked_labels.empty() ? std::span<const int>() : batch.ranked_labels[position];
-    const Sample sample{.id = split.id(image),
-                        .label = split.label(image),
-                        .map = map,
-                        .boxes = boxes,
-                        .mask = mask,
-                        .ranked_labels = ranked};
-    for (auto& evaluator : evaluators) evaluator.add(sample);
-    writer.save(image, map);
+  const auto firsts = first_maps(split);
+  const bool saves = !options.scoremap_path().empty();
+  const auto score = [&](std::int64_t image, const MapBatch& batch, std::int64_t place, int worker) {
+    auto& maps = maps_of_worker[worker];
+    const auto labels = split.labels(image);
+    if (stored) {
+      batch.read_stored(place, maps);
+    } else {
+      maps.resize(labels.size());
+      for (std::size_t turn = 0; turn < maps.size(); ++turn) {
+        auto& map = maps[turn];
+        map.label = labels[turn];
+        map.height = map.width = map_side;
+        map.values.resize(map_pixels);
+        batch.read_map(firsts[image] - firsts[image - place] + turn, map.values);
+      }
+    }
+    score_image(split, image, maps, batch, place, evaluators);
+    for (std::size_t turn = 0; saves && turn < labels.size(); ++turn) {
+      const auto& map = *std::ranges::find(maps, labels[turn], &ClassMap::label);
+      ScoreMap buffer;
+      const auto scores =
+          prepare_map(map.values, map.height, map.width, stored.value_or(MapOptions()), "a map", buffer);
+      writer.save(firsts[image] + turn, {scores.begin(), scores.end()});
+    }
     progress.advance(group.size());  // The other ranks keep about the same pace.
   };
   visit_images(split, source, batches_of_rank(split.size(), options.batch_size, group), threads, score);
@@ -78,7 +99,8 @@ Subject subject_of(const Split& split, const MapSource& source) {
                   .class_count = split.class_count(),
                   .is_official = split.is_official(),
                   .fingerprint = split.fingerprint(),
-                  .source = source.description()};
+                  .source = source.description(),
+                  .has_several_classes = split.has_several_classes()};
   subject.ids.reserve(split.size());
   for (std::int64_t image = 0; image < split.size(); ++image) subject.ids.emplace_back(split.id(image));
   return subject;
@@ -121,9 +143,15 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
     throw InputError("{} {} has no boxes or masks to score against", split.dataset(), split.name());
   }
   const auto rule = options.rule(split.truth_kind());
-  std::vector evaluators{Evaluator(rule)};
+  const Extras extras(options.scores);
+  require_truth_for(extras, split);
+  // The extras work at the image's own size, which a stored map may already have.
+  const auto stored = !extras.empty() || split.has_several_classes() ? source.stored_options() : std::nullopt;
+  const auto map_options = stored.value_or(MapOptions());
+  std::vector evaluators{Evaluator(rule, map_options, extras)};
   if (options.finds_largest_contour_threshold && !rule.has_masks && rule.all_contours) {
-    evaluators.emplace_back(Rule{.interval = rule.interval, .all_contours = false, .averages_ious = false});
+    evaluators.emplace_back(Rule{.interval = rule.interval, .all_contours = false, .averages_ious = false},
+                            map_options);
   }
   const ScoreOptions scoring{.fixed_threshold = options.fixed_threshold,
                              .thresholds_from = options.thresholds_from ? &*options.thresholds_from : nullptr,
@@ -136,7 +164,7 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
   const int threads = options.threads > 0 ? options.threads : cores_of_rank();
   const auto map_path = options.scoremap_path();
   MapWriter writer(map_path, map_path.empty() ? MapSet() : map_set_of(split, source.description(), provenance), group);
-  group.together([&] { score_own_images(split, source, options, threads, writer, group, evaluators); });
+  group.together([&] { score_own_images(split, source, stored, options, threads, writer, group, evaluators); });
   source.finish(group);
 
   const auto subject = subject_of(split, source);
@@ -154,11 +182,11 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
   }
   result.versions = versions();
   record_inputs(split, result);
-  const auto notes = notes_of(source, split.size(), group);
+  const auto notes = notes_of(source, split.by_class().size(), group);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
   std::ranges::move(notes_on_origin(provenance, result.source, split), std::back_inserter(result.notes));
   if (options.bootstrap_resamples > 0) {
-    result.interval = bootstrap_interval(result, {options.bootstrap_resamples, options.seed, threads}, group);
+    add_bootstrap_intervals(result, {options.bootstrap_resamples, options.seed, threads}, group);
   }
   return result;
 }

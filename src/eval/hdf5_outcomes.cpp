@@ -20,6 +20,61 @@ void each_column(const auto& visit) {
   visit("quality", &ImageOutcome::quality);
 }
 
+/// Likewise for those that version 1 lacks, with a function that gives an outcome's member.
+void each_later_column(const auto& visit) {
+  visit("error_kind", [](auto& image) -> auto& { return image.error_kind; });
+  visit("object_area", [](auto& image) -> auto& { return image.object_area; });
+  visit("pointing", [](auto& image) -> auto& { return image.games.pointing; });
+  visit("energy", [](auto& image) -> auto& { return image.games.energy; });
+}
+
+/// Likewise for the members of WholeImage, whose values lie end to end, beside a column of their lengths.
+void each_ragged_column(const auto& visit) {
+  visit("corloc", &WholeImage::corloc);
+  visit("seeds", &WholeImage::seeds);
+}
+
+void write_later_columns(HighFive::File& file, const std::vector<ImageOutcome>& outcomes) {
+  std::vector<int> values(outcomes.size());
+  each_later_column([&](const char* name, const auto& member) {
+    std::ranges::transform(outcomes, values.begin(), member);
+    file.createDataSet(name, values);
+  });
+  each_ragged_column([&]<typename Row>(const std::string& name, Row WholeImage::* member) {
+    Row all;
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      const auto& row = outcomes[i].whole.*member;
+      all.insert(all.end(), row.begin(), row.end());
+      values[i] = static_cast<int>(row.size());
+    }
+    if (all.empty()) return;
+    file.createDataSet(name, all);
+    file.createDataSet(name + "_length", values);
+  });
+}
+
+/// What is missing or damaged is left as it is, and the result's checksum tells.
+void read_later_columns(const HighFive::File& file, std::vector<ImageOutcome>& outcomes) {
+  const auto column = [&](const std::string& name) {
+    const bool is_whole = file.exist(name) && file.getDataSet(name).getElementCount() == outcomes.size();
+    return is_whole ? file.getDataSet(name).read<std::vector<int>>() : std::vector<int>();
+  };
+  each_later_column([&](const char* name, const auto& member) {
+    const auto values = column(name);
+    for (std::size_t i = 0; i < values.size(); ++i) member(outcomes[i]) = values[i];
+  });
+  each_ragged_column([&]<typename Row>(const std::string& name, Row WholeImage::* member) {
+    const auto lengths = column(name + "_length");
+    if (lengths.empty() || file.getDataSet(name).getElementCount() > file.getFileSize()) return;
+    const auto all = file.getDataSet(name).template read<Row>();
+    auto next = all.begin();
+    for (std::size_t i = 0; i < lengths.size() && lengths[i] >= 0 && lengths[i] <= all.end() - next;
+         next += lengths[i++]) {
+      (outcomes[i].whole.*member).assign(next, next + lengths[i]);
+    }
+  });
+}
+
 void write_datasets(HighFive::File& file, const Result& result) {
   const auto& outcomes = result.outcomes;
   file.createAttribute("format_version", formats::outcomes.version);
@@ -28,6 +83,7 @@ void write_datasets(HighFive::File& file, const Result& result) {
     std::ranges::transform(outcomes, values.begin(), member);
     file.createDataSet(name, values);
   });
+  write_later_columns(file, outcomes);
   std::vector<int> lengths(outcomes.size());
   std::ranges::transform(outcomes, lengths.begin(),
                          [](const auto& image) { return static_cast<int>(image.evidence.size()); });
@@ -50,7 +106,7 @@ std::vector<ImageOutcome> read_datasets(const HighFive::File& file, const Result
   const auto evidence = file.getDataSet("evidence");
   const auto shape = evidence.getDimensions();
   const std::size_t widest = result.rule.has_masks ? 2 * bin_count(result.rule) : 256;
-  if (shape.size() != 2 || std::cmp_not_equal(shape[0], result.images) || shape[1] > widest) return {};
+  if (shape.size() != 2 || std::cmp_not_equal(shape[0], result.samples()) || shape[1] > widest) return {};
   const auto read_column = [&]<typename T>(const char* name, std::vector<T>& values) {
     const auto column = file.getDataSet(name);
     if (column.getElementCount() == shape[0]) column.read(values);
@@ -74,6 +130,7 @@ std::vector<ImageOutcome> read_datasets(const HighFive::File& file, const Result
       outcomes[first + i].evidence.assign(&rows[i * shape[1]], &rows[i * shape[1]] + lengths[first + i]);
     }
   }
+  read_later_columns(file, outcomes);
   return outcomes;
 }
 

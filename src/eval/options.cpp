@@ -15,6 +15,11 @@ void EvalOptions::add_flags(Flags& flags) {
   flags.add("fixed_threshold", &fixed_threshold, "also score at this threshold of the map")
       .role(FlagRole::execution)
       .range(0, 1);
+  flags
+      .add("scores", &scores,
+           "more scores: some of pointing, pointing_exact, energy, corloc, seed_miou, seed_miou_clip_es, "
+           "seed_miou_mctformer")
+      .role(FlagRole::execution);
   flags.add("bootstrap_resamples", &bootstrap_resamples, "resamples for the 95% interval; 0 gives none")
       .role(FlagRole::execution)
       .range(0, 1e6);
@@ -26,6 +31,7 @@ void EvalOptions::check() const {
   const auto of_boxes = rule(TruthKind::boxes);
   of_boxes.check();
   ScoreOptions{.fixed_threshold = fixed_threshold}.check(of_boxes);
+  Extras(scores).check(fixed_threshold);
   if (batch_size < 1) throw InputError("the batch size is {}; expected at least 1", batch_size);
 }
 

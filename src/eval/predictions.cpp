@@ -72,6 +72,7 @@ class PredictedMaps : public MapSource {
   }
 
   void finish(const Communicator& group) override { maps_->finish(group); }
+  std::optional<MapOptions> stored_options() const override { return maps_->stored_options(); }
   Provenance provenance() const override { return maps_->provenance(); }
   std::map<std::string, std::int64_t> remarks() const override { return maps_->remarks(); }
 

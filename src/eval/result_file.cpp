@@ -1,6 +1,7 @@
 #include "result_file.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "result_json.hpp"
 #include "wsol/core/checksum.hpp"
@@ -22,11 +23,49 @@ std::string outcomes_checksum(const std::vector<ImageOutcome>& outcomes) {
   for (const auto& image : outcomes) {
     sum = checksum(fmt::format("{},{},{},{}", image.id, image.label, image.predicted_label, image.label_rank), sum);
     sum = checksum(std::as_bytes(std::span(image.evidence)), sum);
+    // What version 1 lacks counts only where it is there.
+    const auto add = [&](const auto& values) {
+      sum = values.empty() ? sum : checksum(std::as_bytes(std::span(values)), sum);
+    };
+    if (image.error_kind >= 0) add(std::array{image.error_kind, image.object_area});
+    if (image.games != Games()) add(std::array{image.games.pointing, image.games.energy});
+    add(image.whole.corloc);
+    add(image.whole.seeds);
   }
   return hexadecimal(sum);
 }
 
-/// A row for each image, for finding failures in a spreadsheet.
+struct CsvColumn {
+  std::string name;
+  std::function<std::string(const ImageOutcome&)> text_of;
+};
+
+/// For the kinds of error and the Extras, as far as the result has them.
+std::vector<CsvColumn> later_csv_columns(const Result& result) {
+  std::vector<CsvColumn> columns;
+  if (result.errors) {
+    columns = {
+        {"error",
+         [](const ImageOutcome& image) { return image.error_kind < 0 ? "" : error_kinds[image.error_kind].word; }},
+        {"size", [](const ImageOutcome& image) { return object_sizes[size_of_object(image.object_area)]; }}};
+  }
+  for (const auto& score : result.scores) {
+    const auto extra = find_extra(score.name);
+    if (!extra || is_seed_miou(*extra)) continue;
+    const auto text_of = [kind = *extra, threshold = score.threshold](const ImageOutcome& image) -> std::string {
+      const auto& corloc = image.whole.corloc;
+      if (kind == Extra::corloc) return corloc.empty() ? "" : iou_at(corloc, threshold.value_or(0)) > 0 ? "1" : "0";
+      const auto [pointing, energy] = image.games;
+      if (pointing == Games::unplayed) return "";
+      if (kind == Extra::energy) return fmt::format("{:.4g}", 100.0 * energy / Games::all_energy);
+      return pointing >= (kind == Extra::pointing ? Games::near : Games::on_object) ? "1" : "0";
+    };
+    columns.push_back({extra_names[static_cast<int>(*extra)].word, text_of});
+  }
+  return columns;
+}
+
+/// A row for each outcome, for finding failures in a spreadsheet.
 std::string format_images_csv(const Result& result) {
   auto header = split_words(images_csv_columns);
   std::vector<double> thresholds;
@@ -36,12 +75,15 @@ std::string format_images_csv(const Result& result) {
       thresholds.push_back(score->threshold.value_or(0));
     }
   }
+  const auto later = later_csv_columns(result);
+  for (const auto& column : later) header.push_back(column.name);
   auto text = csv_line(header);
   for (const auto& image : result.outcomes) {
     std::vector<std::string> fields = {
         image.id, std::to_string(image.label), image.predicted_label < 0 ? "" : std::to_string(image.predicted_label),
         image.label_rank == 0 ? "" : std::to_string(image.label_rank), fmt::format("{:.4g}", image.quality)};
     for (const double threshold : thresholds) fields.push_back(std::to_string(iou_at(image.evidence, threshold)));
+    for (const auto& column : later) fields.push_back(column.text_of(image));
     text += csv_line(fields);
   }
   return text;
@@ -152,9 +194,7 @@ Result read_result(const fs::path& path) {
   const auto outcomes = link ? find_outcomes(files, *link) : fs::path();
   if (!fs::is_regular_file(outcomes)) return std::move(result);
   result.outcomes = read_outcomes(outcomes, result);
-  const auto fits = [&rule = result.rule](const ImageOutcome& image) { return fits_rule(image.evidence, rule); };
-  if (std::ssize(result.outcomes) != result.images || outcomes_checksum(result.outcomes) != link->checksum ||
-      !std::ranges::all_of(result.outcomes, fits)) {
+  if (outcomes_checksum(result.outcomes) != link->checksum || !fits_result(result.outcomes, result)) {
     log::warn("ignoring {}, which is damaged or belongs to another result than {}", outcomes, files.json);
     result.outcomes.clear();
   }

@@ -1,6 +1,7 @@
 #include "result_json.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "wsol/core/json.hpp"
 #include "wsol/metrics/masks.hpp"
@@ -37,10 +38,23 @@ Json provenance_to_json(const Provenance& provenance) {
   return text == format_provenance({}) ? Json() : Json::parse(text);
 }
 
+Json interval_to_json(const std::optional<Interval>& interval) {
+  if (!interval) return {};
+  return {
+      {"low", interval->low}, {"high", interval->high}, {"resamples", interval->resamples}, {"seed", interval->seed}};
+}
+
+std::optional<Interval> interval_from_json(const Json& json) {
+  if (json.is_null()) return std::nullopt;
+  return Interval{json.at("low"), json.at("high"), json.at("resamples"), json.at("seed")};
+}
+
 Json scores_to_json(const std::vector<Score>& scores) {
   auto json = Json::object();
-  for (const auto& score : scores)
+  for (const auto& score : scores) {
     json[score.name] = {{"value", score.value}, {"threshold", nullable(score.threshold)}};
+    if (score.interval) json[score.name]["interval"] = interval_to_json(score.interval);
+  }
   return json;
 }
 
@@ -49,9 +63,54 @@ std::vector<Score> scores_from_json(const Json& json) {
   for (const auto& [name, score] : json.items()) {
     const auto threshold = optional_number(score.at("threshold"));
     if (threshold && (*threshold < 0 || *threshold > 1)) throw InputError("the threshold of {} is not in [0, 1]", name);
-    scores.push_back({name, score.at("value"), threshold});
+    scores.push_back({name, score.at("value"), threshold, interval_from_json(score.value("interval", Json()))});
   }
   return scores;
+}
+
+Json errors_to_json(const std::optional<ErrorCounts>& errors) {
+  if (!errors) return {};
+  Json json = {{"threshold", errors->threshold}};
+  for (std::size_t kind = 0; kind < error_kinds.size(); ++kind) json[error_kinds[kind].word] = errors->counts[kind];
+  return json;
+}
+
+std::optional<ErrorCounts> errors_from_json(const Json& json) {
+  if (json.is_null()) return std::nullopt;
+  ErrorCounts errors{json.at("threshold")};
+  if (errors.threshold < 0 || errors.threshold > 1) throw InputError("the threshold of its errors is not in [0, 1]");
+  for (std::size_t kind = 0; kind < error_kinds.size(); ++kind) errors.counts[kind] = json.at(error_kinds[kind].word);
+  return errors;
+}
+
+Json segmentation_to_json(const std::optional<Segmentation>& segmentation) {
+  if (!segmentation) return {};
+  const auto& [score, best, chosen_on, means, counts] = *segmentation;
+  auto ious = Json::array();
+  for (std::size_t value = 0; value < counts.truth.size(); ++value) ious.push_back(nullable(counts.iou(value, best)));
+  return {{"score", score},
+          {"threshold", 1.0 * best / seed_thresholds},
+          {"threshold_chosen_on", chosen_on},
+          {"ious", ious},
+          {"by_threshold", means},
+          {"true_pixels", counts.truth},
+          {"predicted_pixels", counts.predicted},
+          {"shared_pixels", counts.both}};
+}
+
+std::optional<Segmentation> segmentation_from_json(const Json& json) {
+  if (json.is_null()) return std::nullopt;
+  const double best = std::round(json.at("threshold").get<double>() * seed_thresholds);
+  const SeedCounts counts{json.at("true_pixels"), json.at("predicted_pixels"), json.at("shared_pixels")};
+  const auto is_whole = [&](const auto& rows) {
+    return rows.size() == counts.truth.size() &&
+           std::ranges::all_of(rows, [](const auto& row) { return row.size() == seed_thresholds; });
+  };
+  if (best < 0 || best >= seed_thresholds || !is_whole(counts.predicted) || !is_whole(counts.both)) {
+    throw InputError("its segmentation is damaged");
+  }
+  return Segmentation{json.at("score"), static_cast<int>(best), json.at("threshold_chosen_on"), json.at("by_threshold"),
+                      counts};
 }
 
 Json to_json(const Result& result) {
@@ -60,13 +119,17 @@ Json to_json(const Result& result) {
                {"dataset", result.dataset},
                {"split", result.split},
                {"images", result.images},
+               {"pairs", result.pairs > 0 ? Json(result.pairs) : Json()},
+               {"class_count", result.class_count},
                {"official", result.is_official},
                {"metric", result.metric},
                {"localization", result.localization},
-               {"interval", nullptr},
+               {"interval", interval_to_json(result.interval)},
                {"classification", nullable(result.classification)},
                {"scores", scores_to_json(result.scores)},
                {"at_thresholds", Json::array()},
+               {"errors", errors_to_json(result.errors)},
+               {"sizes", Json::array()},
                {"notes", result.notes},
                {"rule",
                 {{"truth", rule.has_masks ? "masks" : "boxes"},
@@ -85,10 +148,11 @@ Json to_json(const Result& result) {
                {"largest_contour_threshold", nullable(result.largest_contour_threshold)},
                {"outcomes", nullptr},
                {"classes", Json::array()},
+               {"segmentation", segmentation_to_json(result.segmentation)},
                {"counts", result.counts}};
-  if (result.interval) {
-    const auto& [low, high, resamples, seed] = *result.interval;
-    json["interval"] = {{"low", low}, {"high", high}, {"resamples", resamples}, {"seed", seed}};
+  for (const auto& [size, images, localization, scores] : result.sizes) {
+    json["sizes"].push_back(
+        {{"size", size}, {"images", images}, {"localization", localization}, {"scores", scores_to_json(scores)}});
   }
   for (const auto& [origin, localization, scores] : result.at_thresholds) {
     json["at_thresholds"].push_back(
@@ -112,6 +176,7 @@ void check_consistency(const Result& result) {
   const bool has_all =
       rule.has_masks ? counts.contains("foreground") && counts.contains("background") : !counts.empty();
   if (!has_all || !std::ranges::all_of(counts, has_length)) throw InputError("its counts do not fit its rule");
+  if (result.class_count < 0) throw InputError("it is of {} classes", result.class_count);
   if (result.images < 1) throw InputError("it is of {} images", result.images);
   for (const double threshold : {result.quality_threshold, result.largest_contour_threshold.value_or(0)}) {
     if (threshold < 0 || threshold > 1)
@@ -149,9 +214,15 @@ Result from_json(const Json& json) {
     result.image_fingerprint = digest_of(digest);
   }
   result.inputs = json.value("inputs", Settings());
-  if (const auto& interval = json.at("interval"); !interval.is_null()) {
-    result.interval = {interval.at("low"), interval.at("high"), interval.at("resamples"), interval.at("seed")};
+  if (const auto pairs = json.value("pairs", Json()); !pairs.is_null()) result.pairs = pairs;
+  result.class_count = json.value("class_count", 0);
+  result.errors = errors_from_json(json.value("errors", Json()));
+  result.segmentation = segmentation_from_json(json.value("segmentation", Json()));
+  for (const auto& one : json.value("sizes", Json::array())) {
+    result.sizes.push_back(
+        {one.at("size"), one.at("images"), one.at("localization"), scores_from_json(one.at("scores"))});
   }
+  result.interval = interval_from_json(json.at("interval"));
   for (const auto& given : json.at("at_thresholds")) {
     result.at_thresholds.push_back(
         {given.at("origin"), given.at("localization"), scores_from_json(given.at("scores"))});
@@ -168,7 +239,8 @@ Result from_json(const Json& json) {
 std::string dump(const Json& json) {
   std::string text;
   for (const auto& [name, value] : json.items()) {
-    const bool is_long = name == "counts" || name == "classes" || name == "rule" || name == "provenance";
+    const bool is_long = name == "counts" || name == "classes" || name == "rule" || name == "provenance" ||
+                         name == "sizes" || name == "segmentation";
     auto dumped = value.dump(is_long ? -1 : 2, ' ', false, Json::error_handler_t::replace);
     for (auto at = dumped.find('\n'); at != std::string::npos; at = dumped.find('\n', at + 1))
       dumped.insert(at + 1, "  ");

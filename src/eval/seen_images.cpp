@@ -55,8 +55,9 @@ Split held_out_part(const Provenance& model, const Split& split) {
 
 MapSet map_set_of(const Split& split, Settings source, const Provenance& model) {
   MapSet set{fmt::format("{}.{}", split.dataset(), split.name()), std::move(source), model};
-  for (std::int64_t image = 0; image < split.size(); ++image) {
-    set.maps.push_back({std::string(split.id(image)), split.label(image), use_of(model, split, image)});
+  const auto pairs = split.by_class();
+  for (std::int64_t pair = 0; pair < pairs.size(); ++pair) {
+    set.maps.push_back({pairs.map_name(pair), pairs.label(pair), use_of(model, pairs, pair)});
   }
   return set;
 }

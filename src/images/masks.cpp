@@ -1,11 +1,13 @@
 #include "wsol/images/masks.hpp"
 
+#include <algorithm>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "decoders.hpp"
 #include "opencv_decoder.hpp"
 #include "palettes.hpp"
+#include "wsol/images/png.hpp"
 
 namespace wsol {
 namespace {
@@ -51,6 +53,19 @@ std::optional<std::string> paint_instance(std::string_view bytes, std::string_vi
 
 void paint_ignored(std::string_view bytes, std::string_view origin, TruthMask& mask) {
   with_pixels(bytes, origin, [&](const MaskPixels& pixels) { paint_ignored(pixels, mask); });
+}
+
+ClassMask decode_class_mask(std::string_view bytes, std::string_view origin) {
+  const auto png = decode_png(bytes, origin, Palette::indices);
+  if (png.channels != 1 || std::ranges::max(png.values) > mask_ignored) {
+    throw InputError(
+        "{} is no class mask: its pixels must be a palette's indices or greys, with 0 for background, a label plus 1 "
+        "for "
+        "a class, and 255 for what is ignored",
+        origin);
+  }
+  return ClassMask::of(std::vector<std::uint8_t>(png.values.begin(), png.values.end()),
+                       {png.size.height, png.size.width});
 }
 
 }  // namespace wsol

@@ -21,7 +21,8 @@ constexpr int block = 16;
 int padded(int pixels) { return (pixels + block - 1) / block * block; }
 
 /// Output `position` of `filter`, for `pixels` pixels side by side (a multiple of 4). Inputs lie `pixels` apart.
-HWY_INLINE void blend(const Filter& filter, int position, const std::uint32_t* inputs, int pixels, std::uint32_t* out) {
+HWY_INLINE void blend(const AxisFilter& filter, int position, const std::uint32_t* inputs, int pixels,
+                      std::uint32_t* out) {
   const hn::CappedTag<std::int32_t, 16> wide;
   const hn::Rebind<std::uint8_t, decltype(wide)> narrow;
   const std::size_t bytes = std::size_t{4} * pixels;
@@ -29,18 +30,18 @@ HWY_INLINE void blend(const Filter& filter, int position, const std::uint32_t* i
   const auto* weights = &filter.weights[std::size_t{1} * position * filter.stride];
   const int count = filter.counts[position];
   for (std::size_t i = 0; i < bytes; i += hn::Lanes(wide)) {
-    auto sum = hn::Set(wide, 1 << (Filter::precision_bits - 1));
+    auto sum = hn::Set(wide, 1 << (AxisFilter::precision_bits - 1));
     for (int tap = 0; tap < count; ++tap) {
       const auto values = hn::PromoteTo(wide, hn::LoadU(narrow, first + (tap * bytes) + i));
       sum = hn::MulAdd(values, hn::Set(wide, weights[tap]), sum);
     }
-    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<Filter::precision_bits>(sum)), narrow,
+    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<AxisFilter::precision_bits>(sum)), narrow,
                reinterpret_cast<std::uint8_t*>(out) + i);
   }
 }
 
 /// Filters four rows at once. Interleaved, each input position is 16 adjacent bytes that share a weight.
-void filter_rows(const Image& image, const Filter& across, std::uint32_t* out) {
+void filter_rows(const Image& image, const AxisFilter& across, std::uint32_t* out) {
   const hn::CappedTag<std::uint32_t, block> tag;
   const int lanes = static_cast<int>(hn::Lanes(tag));
   const auto [width, height] = image.size;
@@ -68,7 +69,7 @@ void filter_rows(const Image& image, const Filter& across, std::uint32_t* out) {
   }
 }
 
-void resample_kernel(const Image& image, const Filter& across, const Filter& down, std::uint8_t* rgb) {
+void resample_kernel(const Image& image, const AxisFilter& across, const AxisFilter& down, std::uint8_t* rgb) {
   const hn::CappedTag<std::uint8_t, block> tag;
   const int width = static_cast<int>(across.starts.size());
   const int stride = padded(width);
@@ -109,7 +110,7 @@ namespace wsol {
 HWY_EXPORT(resample_kernel);
 HWY_EXPORT(mirror_kernel);
 
-void resample(const Image& image, const Filter& across, const Filter& down, std::uint8_t* rgb) {
+void resample(const Image& image, const AxisFilter& across, const AxisFilter& down, std::uint8_t* rgb) {
   HWY_DYNAMIC_DISPATCH(resample_kernel)(image, across, down, rgb);
 }
 

@@ -9,7 +9,7 @@
 namespace wsol {
 
 /// For each output position on one axis, the weights of a run of input positions, in fixed point.
-struct Filter {
+struct AxisFilter {
   static constexpr int precision_bits = 22;
   int stride = 0;  ///< From one position's weights to the next's.
   std::vector<int> starts;
@@ -18,6 +18,6 @@ struct Filter {
 };
 
 /// Filters the rows, rounds to bytes, then filters the columns, and writes RGB.
-void resample(const Image& image, const Filter& across, const Filter& down, std::uint8_t* rgb);
+void resample(const Image& image, const AxisFilter& across, const AxisFilter& down, std::uint8_t* rgb);
 
 }  // namespace wsol

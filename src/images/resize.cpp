@@ -9,11 +9,11 @@ namespace {
 
 /// A triangle as wide as two output pixels or two input pixels, whichever is more, cut off at the borders. The order
 /// of the arithmetic decides the last bit of a weight, and so equality with Pillow.
-Filter triangle_filter(int inputs, int outputs) {
+AxisFilter triangle_filter(int inputs, int outputs) {
   const double scale = static_cast<double>(inputs) / outputs;
   const double reach = std::max(scale, 1.0);
   const double slope = 1 / reach;
-  Filter filter{.stride = (2 * static_cast<int>(std::ceil(reach))) + 1};
+  AxisFilter filter{.stride = (2 * static_cast<int>(std::ceil(reach))) + 1};
   filter.weights.resize(std::size_t{1} * outputs * filter.stride);
   for (int position = 0; position < outputs; ++position) {
     const double centre = (position + 0.5) * scale;
@@ -25,7 +25,7 @@ Filter triangle_filter(int inputs, int outputs) {
     for (int input = start; input < end; ++input) total += height(input);
     auto* weights = &filter.weights[std::size_t{1} * position * filter.stride];
     for (int input = start; input < end; ++input)
-      *weights++ = nearest(height(input) / total * (1 << Filter::precision_bits));
+      *weights++ = nearest(height(input) / total * (1 << AxisFilter::precision_bits));
     filter.starts.push_back(start);
     filter.counts.push_back(end - start);
   }

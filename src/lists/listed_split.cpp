@@ -28,6 +28,7 @@ std::vector<std::string> names_of_class_folders(const fs::path& dataset_folder, 
   for (const char* split : split_names) {
     if (!has_lists(dataset_folder / split)) continue;
     for (DelimitedFile file(dataset_folder / split / "class_labels.txt", "id,label"); file.next();) {
+      if (file.field_count() > 2) return {};
       const auto label = parse_number(file.field(1));
       if (!label || *label < 0 || *label >= class_count) continue;
       auto& name = names[static_cast<int>(*label)];

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
+#include <set>
 
 #include "wsol/core/delimited.hpp"
 #include "wsol/core/log.hpp"
@@ -13,6 +15,8 @@ namespace wsol {
 namespace {
 
 constexpr const char* box_form = "id,x0,y0,x1,y1";
+constexpr const char* labelled_box_form = "id,x0,y0,x1,y1,label";
+constexpr std::size_t most_labels_of_an_image = 1000;
 constexpr const char* mask_form = "id,mask.png,ignore.png";
 
 bool has_fraction(double corner) { return corner != std::floor(corner); }
@@ -39,8 +43,10 @@ class ListReader {
   SplitLists read(int class_count, bool needs_truth) && {
     read_labels(class_count);
     read_sizes();
+    read_class_masks();
     read_truth(needs_truth);
     read_proxy();
+    store_labels();
     return std::move(lists_);
   }
 
@@ -52,15 +58,68 @@ class ListReader {
   void read_labels(int class_count) {
     lists_.labels.assign(lists_.size(), -1);
     for (DelimitedFile file(folder_ / "class_labels.txt", "id,label"); file.next();) {
-      file.expect_fields(2, 2);
+      file.expect_fields(2, 1 + most_labels_of_an_image);
       const auto image = lookup_->find(file.field(0));
       if (!image) continue;
       if (lists_.labels[*image] >= 0) throw file.fault(fmt::format("{} is a duplicate", file.field(0)));
       lists_.labels[*image] = file.integer(1, "label", 0, class_count - 1);
+      if (file.field_count() == 2) continue;
+      auto& labels = several_labels_[*image];
+      for (std::size_t field = 1; field < file.field_count(); ++field) {
+        const int label = file.integer(field, "label", 0, class_count - 1);
+        if (!labels.insert(label).second) {
+          throw file.fault(fmt::format("{} has the label {} twice; list its labels, not a 0 or 1 for each class",
+                                       file.field(0), label));
+        }
+      }
+      lists_.labels[*image] = *labels.begin();
     }
     if (const auto missing = std::ranges::find(lists_.labels, -1); missing != lists_.labels.end()) {
       throw fault(missing - lists_.labels.begin(), "has no label in class_labels.txt");
     }
+  }
+
+  bool has_label(std::int64_t image, int label) const {
+    const auto several = several_labels_.find(image);
+    return several == several_labels_.end() ? label == lists_.labels[image] : several->second.contains(label);
+  }
+
+  void store_labels() {
+    if (several_labels_.empty() && !has_labelled_box_ && !lists_.has_class_masks()) {
+      lists_.box_labels = std::vector<std::int32_t>();
+      return;
+    }
+    for (std::int64_t image = 0; image < lists_.size(); ++image) {
+      if (const auto several = several_labels_.find(image); several != several_labels_.end()) {
+        lists_.all_labels.insert(lists_.all_labels.end(), several->second.begin(), several->second.end());
+      } else {
+        lists_.all_labels.push_back(lists_.labels[image]);
+      }
+      lists_.label_ends.push_back(lists_.all_labels.size());
+    }
+  }
+
+  void read_class_masks() {
+    if (!fs::exists(folder_ / class_masks_file)) return;
+    std::vector<std::string> paths(lists_.size());
+    for (DelimitedFile file(folder_ / class_masks_file, "id,mask.png"); file.next();) {
+      file.expect_fields(2, 2);
+      const auto image = lookup_->find(file.field(0));
+      if (!image) continue;
+      if (!paths[*image].empty()) throw file.fault(fmt::format("{} is a duplicate", file.field(0)));
+      paths[*image] = file.path_field(1);
+    }
+    for (std::int64_t image = 0; image < lists_.size(); ++image) {
+      if (paths[image].empty()) throw fault(image, "has no mask in class_masks.txt");
+      if (lists_.sizes[image].width == 0) throw fault(image, "has a class mask but no size in image_sizes.txt");
+      lists_.class_masks.push_back(paths[image]);
+    }
+  }
+
+  /// The image then has no mask files of its own.
+  void take_class_masks_as_truth() {
+    lists_.truth_kind = TruthKind::masks;
+    for (std::int64_t image = 0; image < lists_.size(); ++image) store_truth({});
   }
 
   void read_sizes() {
@@ -82,10 +141,24 @@ class ListReader {
     std::string mask;  ///< Empty for an image with no object.
     std::string ignore;
     std::int64_t line;
+    int label;  ///< Of a box.
   };
 
+  int read_label_of_box(const DelimitedFile& file, std::int64_t image) {
+    if (file.field_count() == 5) {
+      if (!several_labels_.contains(image)) return lists_.labels[image];
+      throw file.fault(fmt::format("{} has several classes, so each box needs its own; expected {}", file.field(0),
+                                   labelled_box_form));
+    }
+    has_labelled_box_ = true;
+    const int label = file.integer(5, "label", 0, max_classes - 1);
+    if (has_label(image, label)) return label;
+    throw file.fault(fmt::format("class_labels.txt does not give {} the label {}; expected {}", file.field(0), label,
+                                 labelled_box_form));
+  }
+
   Corners read_box(const DelimitedFile& file, std::int64_t image) const {
-    file.expect_fields(5, 5);
+    file.expect_fields(5, 6);
     const Corners box{file.number(1, "x0", 0, max_image_side), file.number(2, "y0", 0, max_image_side),
                       file.number(3, "x1", 0, max_image_side), file.number(4, "y1", 0, max_image_side)};
     const auto [x0, y0, x1, y1] = box;
@@ -118,6 +191,7 @@ class ListReader {
 
   void read_truth(bool needs_truth) {
     const auto path = folder_ / "localization.txt";
+    if (lists_.has_class_masks() && !fs::exists(path)) return take_class_masks_as_truth();
     if (!needs_truth && !fs::exists(path)) return;
     DelimitedFile file(path, fmt::format("{} or {}", box_form, mask_form));
     std::vector<TruthRow> rows;
@@ -127,7 +201,7 @@ class ListReader {
     auto kind = TruthKind::none;
     while (file.next()) {
       const bool is_blank = file.field_count() == 1 && file.has_empty_tail();
-      if (!is_blank) file.expect_fields(2, 5);
+      if (!is_blank) file.expect_fields(2, 6);
       const auto image = lookup_->find(file.field(0));
       if (!image) {
         if (stray.empty() && file.line() > 1) stray = file.fault(file.field(0)).what();
@@ -144,7 +218,9 @@ class ListReader {
         file.set_form(kind == TruthKind::boxes ? box_form : mask_form);
       }
       if (kind == TruthKind::boxes) {
-        rows.push_back({.image = *image, .box = read_box(file, *image)});
+        rows.push_back({.image = *image, .box = read_box(file, *image), .label = read_label_of_box(file, *image)});
+      } else if (!several_labels_.empty() || lists_.has_class_masks()) {
+        throw file.fault("a mask here cannot say which class it is of; list class masks alone, in class_masks.txt");
       } else {
         file.expect_fields(2, 3);
         const auto path_if_any = [&](int index) {
@@ -153,6 +229,7 @@ class ListReader {
         rows.push_back({.image = *image, .mask = path_if_any(1), .ignore = path_if_any(2), .line = file.line()});
       }
     }
+    if (lists_.has_class_masks() && kind == TruthKind::none) return take_class_masks_as_truth();
     if (const auto missing = std::ranges::find(has_truth, false); missing != has_truth.end()) {
       if (needs_truth) throw fault(missing - has_truth.begin(), "has no box or mask in localization.txt");
       return;
@@ -180,6 +257,7 @@ class ListReader {
         const auto whole = [&](int corner) { return static_cast<int>(row.box[corner]); };
         lists_.boxes.push_back({whole(0), whole(1), whole(2), whole(3)});
         lists_.exact_boxes.push_back(row.box);
+        lists_.box_labels.push_back(row.label);
       }
       lists_.truth_ends.push_back(lists_.boxes.size());
       return;
@@ -218,6 +296,8 @@ class ListReader {
   SplitLists lists_;
   std::vector<std::int32_t> lines_;
   std::optional<StringLookup> lookup_;
+  std::map<std::int64_t, std::set<int>> several_labels_;  ///< By image.
+  bool has_labelled_box_ = false;
 };
 
 }  // namespace
@@ -236,9 +316,11 @@ int count_listed_classes(const fs::path& dataset_folder) {
   for (const char* split : split_names) {
     if (!has_lists(dataset_folder / split)) continue;
     for (DelimitedFile file(dataset_folder / split / "class_labels.txt", "id,label"); file.next();) {
-      file.expect_fields(2, 2);
+      file.expect_fields(2, 1 + most_labels_of_an_image);
       // read_lists refuses such a row if it is of a listed image. Otherwise it is a header.
-      if (parse_number(file.field(1))) count = std::max(count, file.integer(1, "label", 0, max_classes - 1) + 1);
+      for (std::size_t field = 1; parse_number(file.field(field)); ++field) {
+        count = std::max(count, file.integer(field, "label", 0, max_classes - 1) + 1);
+      }
     }
   }
   return count;

@@ -110,7 +110,7 @@ class Hdf5Maps : public MapStore {
     });
     uses.resize(labels.size());
     for (std::int64_t image = 0; image < split.size(); ++image) {
-      const auto found = rows_.find(std::string(split.id(image)));
+      const auto found = rows_.find(split.map_name(image));
       if (found == rows_.end() || found->second >= labels.size()) continue;
       const auto& [id, row] = *found;
       check_saved_map({id, labels[row], static_cast<ImageUse>(uses[row])}, provenance, path_, split, image);

@@ -48,6 +48,10 @@ class MapFolder : public MapStore {
     return true;
   }
 
+  bool read_classes(const std::string& name, ClassMaps& maps) const override {
+    return name.ends_with(".npy") && read_npy_dictionary(describe(name), maps);
+  }
+
   std::string describe(const std::string& name) const override { return folder_ / name; }
 
  private:

@@ -9,6 +9,8 @@
 #include <fstream>
 #include <span>
 
+#include "half.hpp"
+#include "pickled_maps.hpp"
 #include "wsol/core/files.hpp"
 #include "wsol/core/text.hpp"
 
@@ -19,6 +21,7 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::uint32_t longest_header = 65535;
+constexpr std::uintmax_t most_dictionary_bytes = std::uintmax_t{1} << 30U;
 
 struct Header {
   std::string type;  ///< Such as "f4".
@@ -72,28 +75,12 @@ class HeaderText {
   fs::path path_;
 };
 
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator double() const {
-    const bool is_negative = (bits >> 15U) != 0;
-    const unsigned exponent = (bits >> 10U) & 31U;
-    const unsigned fraction = bits & 1023U;
-    double magnitude = 0;
-    if (exponent == 31) {
-      magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
-    } else if (exponent == 0) {
-      magnitude = fraction * 0x1p-24;
-    } else {
-      magnitude = (1024 + fraction) * 0x1p-25 * (1U << exponent);
-    }
-    return is_negative ? -magnitude : magnitude;
-  }
-};
-
 template <typename T>
 void read_values(std::istream& file, const Header& header, RawMap& map) {
   map.values.resize(map.pixels());
+  map.significant_bits = std::is_same_v<T, Half>
+                             ? Half::significant_bits
+                             : std::numeric_limits<std::conditional_t<std::is_same_v<T, float>, float, double>>::digits;
   const auto read_into = [&](std::vector<T>& values) {
     file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(values.size() * sizeof(T)));
     if (!header.is_big_endian) return;
@@ -149,19 +136,38 @@ Header read_header(std::istream& file, const fs::path& path) {
   return HeaderText(std::move(text), path).parse();
 }
 
-}  // namespace
-
-void read_npy(const fs::path& path, RawMap& map) {
+/// Also gives its size.
+std::ifstream open_npy(const fs::path& path, std::uintmax_t& size) {
   std::error_code error;
-  const auto size = fs::file_size(path, error);
+  size = fs::file_size(path, error);
   if (error) throw InputError("cannot read {}: {}", path, error.message());
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot read {}: {}", path, std::strerror(errno));
+  return file;
+}
+
+}  // namespace
+
+bool read_npy_dictionary(const fs::path& path, ClassMaps& maps) {
+  std::uintmax_t size = 0;
+  auto file = open_npy(path, size);
+  if (!read_header(file, path).type.starts_with('O')) return false;
+  if (size > most_dictionary_bytes) throw InputError("{} is over the limit of {} bytes", path, most_dictionary_bytes);
+  thread_local std::string buffer;
+  buffer.resize(std::max<std::size_t>(buffer.size(), size));
+  file.read(buffer.data(), static_cast<std::streamsize>(size));
+  parse_pickled_maps(std::string_view(buffer).substr(0, file.gcount()), path.string(), maps);
+  return true;
+}
+
+void read_npy(const fs::path& path, RawMap& map) {
+  std::uintmax_t size = 0;
+  auto file = open_npy(path, size);
   const auto header = read_header(file, path);
   if (header.type.starts_with('O')) {
     throw InputError(
         "{} holds a pickled Python object, such as a dictionary or a list, which is never unpickled; save the map's "
-        "array alone",
+        "array alone. A dictionary of an image's maps is read only for lists with several classes or class masks",
         path);
   }
   const auto* type = std::ranges::find(types, header.type, &Type::name);

@@ -145,7 +145,7 @@ Provenance check_saved_folder(const fs::path& folder, const Split& split) {
   const bool is_of_predict = fs::exists(folder / mark_of_predict);
   const Provenance* found = nullptr;
   for (std::int64_t image = 0; image < split.size() && (is_of_predict || !records.empty()); ++image) {
-    const auto id = recorded_id(split.id(image));
+    const auto id = recorded_id(split.map_name(image));
     bool is_recorded = false;
     for (const auto& [path, record] : records) {
       if (record.leftovers.contains(id)) {

@@ -48,7 +48,7 @@ MethodInfo run_file(const fs::path& path, bool may_differ) {
   for (const std::string imported : facts["files"]) digest = checksum_of_source(imported, digest);
   file.checksum = fmt::format("{:016x}", digest);
 
-  MethodInfo method{facts["name"], make_python_method};
+  auto method = taking_several_labels({facts["name"], make_python_method});
   for (const auto& [setting, fallback] : facts["settings"].items()) {
     method.flags.push_back(flag_of_setting(method.name + "_" + setting, fallback));
   }

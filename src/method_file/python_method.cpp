@@ -89,8 +89,12 @@ class PythonMethod : public Method {
   }
 
   Prediction predict(const Inputs& inputs) const override {
-    const auto answer = python::ask("predict", {{"network", number_}}, {inputs.images, inputs.labels});
-    return {answer.tensors[0], answer.tensors[1]};
+    const auto answer = python::ask("predict", {{"network", number_}}, {inputs.images});
+    const auto maps_for = [all = answer.tensors[1]](const at::Tensor& labels) {
+      if (all.size(1) == 1) return all;
+      return all.gather(1, labels.view({-1, 1, 1, 1}).expand({-1, 1, all.size(2), all.size(3)}));
+    };
+    return {answer.tensors[0], maps_for(inputs.labels), maps_for};
   }
 
  private:

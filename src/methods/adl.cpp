@@ -30,12 +30,12 @@ class Adl : public Cam {
 }  // namespace
 
 MethodInfo adl_method() {
-  return {"adl",
-          make_method<Adl>,
-          {{"adl_drop_rate", 0.75, "the probability that a layer hides and does not stress"},
-           {"adl_threshold", 0.9, "hides where attention reaches this share of its maximum"}},
-          /*trains_on_truth=*/false,
-          ability::benchmark_taps};
+  return taking_several_labels({"adl",
+                                make_method<Adl>,
+                                {{"adl_drop_rate", 0.75, "the probability that a layer hides and does not stress"},
+                                 {"adl_threshold", 0.9, "hides where attention reaches this share of its maximum"}},
+                                /*trains_on_truth=*/false,
+                                ability::benchmark_taps});
 }
 
 }  // namespace wsol

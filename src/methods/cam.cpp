@@ -66,6 +66,8 @@ Prediction Cam::predict_from(const Representation& seen, const at::Tensor& label
   return {classifier_.logits(seen.classified), maps_for(labels), maps_for};
 }
 
-MethodInfo cam_method() { return {.name = "cam", .make = make_method<PlainCam>, .can_share_trunk = true}; }
+MethodInfo cam_method() {
+  return taking_several_labels({.name = "cam", .make = make_method<PlainCam>, .can_share_trunk = true});
+}
 
 }  // namespace wsol

@@ -56,11 +56,11 @@ class CutMix : public Cam {
 }  // namespace
 
 MethodInfo cutmix_method() {
-  return {"cutmix",
-          make_method<CutMix>,
-          {{"cutmix_beta", 1, "the box's area is drawn from Beta(b, b); 0 mixes nothing", 0,
-            std::numeric_limits<double>::infinity()},
-           {"cutmix_prob", 1, "the probability that a batch is mixed"}}};
+  return taking_several_labels({"cutmix",
+                                make_method<CutMix>,
+                                {{"cutmix_beta", 1, "the box's area is drawn from Beta(b, b); 0 mixes nothing", 0,
+                                  std::numeric_limits<double>::infinity()},
+                                 {"cutmix_prob", 1, "the probability that a batch is mixed"}}});
 }
 
 }  // namespace wsol

@@ -44,10 +44,10 @@ class HideAndSeek : public Cam {
 }  // namespace
 
 MethodInfo has_method() {
-  return {"has",
-          make_method<HideAndSeek>,
-          {{"has_grid_size", 4, "the side of a cell in pixels; 0 hides nothing", 0, 2048, true},
-           {"has_drop_rate", 0.5, "the probability that a cell is hidden"}}};
+  return taking_several_labels({"has",
+                                make_method<HideAndSeek>,
+                                {{"has_grid_size", 4, "the side of a cell in pixels; 0 hides nothing", 0, 2048, true},
+                                 {"has_drop_rate", 0.5, "the probability that a cell is hidden"}}});
 }
 
 }  // namespace wsol

@@ -7,6 +7,11 @@
 namespace wsol {
 
 at::Tensor cross_entropy(const at::Tensor& logits, const at::Tensor& labels, const Pass& pass) {
+  if (labels.dim() == 2) {
+    const auto scores = widen(logits);
+    return at::binary_cross_entropy_with_logits(scores, labels.to(scores.scalar_type()), {}, {}, at::Reduction::Sum) /
+           (pass.batch_size * logits.size(1));
+  }
   return at::cross_entropy_loss(logits, labels, {}, at::Reduction::Sum) / pass.batch_size;
 }
 

@@ -108,7 +108,8 @@ class RidgeProbe : public Method {
 }  // namespace
 
 MethodInfo probe_method() {
-  return {.name = "probe", .make = make_method<RidgeProbe>, .needs = ability::tokens, .is_fitted = true};
+  return taking_several_labels(
+      {.name = "probe", .make = make_method<RidgeProbe>, .needs = ability::tokens, .is_fitted = true});
 }
 
 }  // namespace wsol

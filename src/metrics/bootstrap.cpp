@@ -1,7 +1,9 @@
 #include "wsol/metrics/bootstrap.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "vector_loops.hpp"
@@ -14,8 +16,11 @@ namespace {
 
 constexpr double no_score = std::numeric_limits<double>::quiet_NaN();
 
-void score_box_resamples(const Rule& rule, std::span<const Evidence* const> images, std::uint64_t seed,
-                         std::int64_t first, int threads, std::span<double> scores) {
+/// How often each sample is drawn for the score at this index.
+using DrawWeights = std::function<std::vector<std::uint32_t>(std::int64_t index)>;
+
+void score_box_resamples(const Rule& rule, std::span<const Evidence* const> images, const DrawWeights& draw,
+                         int threads, std::span<double> scores) {
   const Tally empty(rule);
   std::vector<Tally::Step> steps;
   std::vector<std::uint32_t> image_of_step;
@@ -24,14 +29,14 @@ void score_box_resamples(const Rule& rule, std::span<const Evidence* const> imag
     image_of_step.resize(steps.size(), image);
   }
   parallel_for(std::ssize(scores), threads, [&](std::int64_t index, int /*worker*/) {
-    const auto weights = resample_weights(std::ssize(images), seed, first + index);
+    const auto weights = draw(index);
     auto tally = empty;
     const auto counters = tally.counters();
     for (std::size_t i = 0; i < steps.size(); ++i) {
       counters[steps[i].up] += weights[image_of_step[i]];
       counters[steps[i].down] -= weights[image_of_step[i]];
     }
-    counters.back() = std::ssize(images);
+    counters.back() = std::reduce(weights.begin(), weights.end());
     scores[index] = tally.localization().value_or(no_score);
   });
 }
@@ -67,14 +72,14 @@ class MaskResample {
   std::uint32_t images_in_sums_ = 0;
 };
 
-void score_mask_resamples(const Rule& rule, std::span<const Evidence* const> images, std::uint64_t seed,
-                          std::int64_t first, int threads, std::span<double> scores) {
+void score_mask_resamples(const Rule& rule, std::span<const Evidence* const> images, const DrawWeights& draw,
+                          int threads, std::span<double> scores) {
   constexpr std::int64_t block = 8;  // Resamples that share one reading of the histograms from memory.
   parallel_for((std::ssize(scores) + block - 1) / block, threads, [&](std::int64_t block_index, int /*worker*/) {
     auto index = block_index * block;
     std::vector<MaskResample> resamples;
     for (auto i = index; i < std::min(index + block, std::ssize(scores)); ++i) {
-      resamples.emplace_back(rule, resample_weights(std::ssize(images), seed, first + i));
+      resamples.emplace_back(rule, draw(i));
     }
     for (std::size_t image = 0; image < images.size(); ++image) {
       for (auto& resample : resamples) resample.add(image, *images[image]);
@@ -92,9 +97,17 @@ std::vector<std::uint32_t> resample_weights(std::int64_t images, std::uint64_t s
   return weights;
 }
 
-void score_resamples(const Rule& rule, std::span<const Evidence* const> images, std::uint64_t seed, std::int64_t first,
-                     int threads, std::span<double> scores) {
-  (rule.has_masks ? score_mask_resamples : score_box_resamples)(rule, images, seed, first, threads, scores);
+void score_resamples(const Rule& rule, std::span<const Evidence* const> samples, std::uint64_t seed, std::int64_t first,
+                     int threads, std::span<double> scores, std::span<const std::uint32_t> image_of) {
+  const std::int64_t images = image_of.empty() ? samples.size() : image_of.back() + 1;
+  const auto draw = [&](std::int64_t index) {
+    auto of_images = resample_weights(images, seed, first + index);
+    if (images == std::ssize(samples)) return of_images;
+    std::vector<std::uint32_t> of_samples(samples.size());
+    std::ranges::transform(image_of, of_samples.begin(), [&](auto image) { return of_images[image]; });
+    return of_samples;
+  };
+  (rule.has_masks ? score_mask_resamples : score_box_resamples)(rule, samples, draw, threads, scores);
 }
 
 }  // namespace wsol

@@ -115,6 +115,21 @@ Evidence BoxFinder::evidence(std::span<const Box> truth) const {
   return percents;
 }
 
+Silhouette BoxFinder::silhouette() const {
+  Silhouette found;
+  for (int y = 0; y < map_side; ++y) {
+    const auto* levels = buffers_->relief.line((2 * y) + 1);
+    std::uint8_t highest = 0;
+    for (int x = 0; x < map_side; ++x) {
+      const auto level = levels[x];
+      highest = level > highest ? level : highest;
+      found.columns[x] = level > found.columns[x] ? level : found.columns[x];
+    }
+    found.rows[y] = highest;
+  }
+  return found;
+}
+
 std::vector<Box> predicted_boxes(const ScoreMap& map, double threshold, bool all_contours) {
   BoxFinder finder;
   finder.read(map, all_contours);

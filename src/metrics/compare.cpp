@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "extra_scores.hpp"
 #include "resampling.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/core/parallel.hpp"
 #include "wsol/metrics/bootstrap.hpp"
 
 namespace wsol {
@@ -19,15 +21,20 @@ std::string describe_rule(const Rule& rule) {
 
 }  // namespace
 
-std::vector<double> resampled_scores(const Result& result, const BootstrapOptions& options,
-                                     const ShareResamples& share) {
+std::vector<double> resampled_scores(const Result& result, const BootstrapOptions& options, const ShareResamples& share,
+                                     std::optional<Extra> extra) {
   options.check();
   std::vector<const Evidence*> images;
   images.reserve(result.outcomes.size());
   for (const auto& outcome : result.outcomes) images.push_back(&outcome.evidence);
   std::vector<double> scores(options.resamples);
+  const auto image_of = result.image_of_each_outcome();
+  const auto of_extra = extra ? weighted_score(result, *extra) : nullptr;
   const auto score = [&](std::int64_t first, std::span<double> part) {
-    score_resamples(result.rule, images, options.seed, first, options.threads, part);
+    if (!extra) return score_resamples(result.rule, images, options.seed, first, options.threads, part, image_of);
+    parallel_for(std::ssize(part), options.threads, [&](std::int64_t index, int /*worker*/) {
+      part[index] = of_extra(resample_weights(result.images, options.seed, first + index));
+    });
   };
   if (share) {
     share(scores, score);
@@ -59,8 +66,16 @@ bool saw_other_images(const Result& a, const Result& b) {
   return a.image_fingerprint && b.image_fingerprint && a.image_fingerprint != b.image_fingerprint;
 }
 
-Interval resample_interval(const Result& result, const BootstrapOptions& options, const ShareResamples& share) {
-  return central_interval(resampled_scores(result, options, share), options);
+Interval resample_interval(const Result& result, const BootstrapOptions& options, const ShareResamples& share,
+                           std::optional<Extra> extra) {
+  return central_interval(resampled_scores(result, options, share, extra), options);
+}
+
+void add_intervals(Result& result, const BootstrapOptions& options, const ShareResamples& share) {
+  result.interval = resample_interval(result, options, share);
+  for (auto& score : result.scores) {
+    if (const auto extra = find_extra(score.name)) score.interval = resample_interval(result, options, share, extra);
+  }
 }
 
 void check_comparable(const Result& a, const Result& b) {

@@ -13,7 +13,7 @@ using Row = std::vector<std::string>;
 std::string figure(double percent) { return fmt::format("{:.2f}", percent); }
 
 std::string heading(const Result& result) {
-  return fmt::format("{} {}, {} images ({}the official split)", result.dataset, result.split, result.images,
+  return fmt::format("{} {}, {} ({}the official split)", result.dataset, result.split, describe_images(result),
                      result.is_official ? "" : "not ");
 }
 
@@ -54,6 +54,21 @@ std::string verdict(const Interval& interval, std::string_view chance) {
   return fmt::format("{} is ahead by more than the choice of {} explains.", interval.low > 0 ? "B" : "A", chance);
 }
 
+/// A line for the kinds of error and one for the sizes, each after a line break.
+std::string breakdown_of(const Result& result) {
+  if (!result.errors) return "";
+  Row kinds;
+  for (std::size_t kind = 0; kind < error_kinds.size(); ++kind) {
+    if (static_cast<ErrorKind>(kind) == ErrorKind::wrong_class && !result.classification) continue;
+    kinds.push_back(fmt::format("{} {}", lowercase(error_kinds[kind].title), result.errors->counts[kind]));
+  }
+  Row sizes;
+  for (const auto& one : result.sizes)
+    sizes.push_back(fmt::format("{} {:.2f} of {}", one.size, one.localization, one.images));
+  return fmt::format("\nOne box around all above {:g}: {}\nBy the object's size: {}", result.errors->threshold,
+                     fmt::join(kinds, ", "), fmt::join(sizes, ", "));
+}
+
 }  // namespace
 
 std::string format_result(const Result& result) {
@@ -79,6 +94,15 @@ std::string format_result(const Result& result) {
     text += fmt::format("\n95% interval of {}: {:.2f} to {:.2f} ({} resamples of the images)", result.metric,
                         interval->low, interval->high, interval->resamples);
   }
+  for (const auto& score : result.scores) {
+    if (!score.interval) continue;
+    text +=
+        fmt::format("\n95% interval of {}: {:.2f} to {:.2f}", score.name, score.interval->low, score.interval->high);
+  }
+  if (const auto& seeds = result.segmentation) {
+    text += fmt::format("\nThe best threshold of {} is chosen on {} itself", seeds->score, seeds->chosen_on);
+  }
+  text += breakdown_of(result);
   if (!result.rule.has_masks && result.rule.averages_ious && result.rule.ious != Rule().ious) {
     text += fmt::format("\nNote: the mean is over IoU {}, not the benchmark's 30, 50, 70",
                         fmt::join(result.rule.ious, ", "));
@@ -88,7 +112,7 @@ std::string format_result(const Result& result) {
 }
 
 std::string format_comparison(const Repeats& a, const Repeats& b, const SeedComparison& comparison) {
-  const auto& [first, second, over_images, interval] = comparison;
+  const auto& [first, second, over_images, interval, of_extras] = comparison;
   auto text = table_of_differences(a, b);
   if (a.size() == 1 && b.size() == 1) {
     text +=
@@ -101,6 +125,9 @@ std::string format_comparison(const Repeats& a, const Repeats& b, const SeedComp
         "95% interval over images and seeds: {:+.2f} to {:+.2f}\n{}",
         first.count, second.count, a.front()->metric, over_images.low, over_images.high, over_images.resamples,
         interval.low, interval.high, verdict(interval, "images and seeds"));
+  }
+  for (const auto& [name, of_extra] : of_extras) {
+    text += fmt::format("\n95% interval of B - A in {}: {:+.2f} to {:+.2f}", name, of_extra.low, of_extra.high);
   }
   for (const auto& [name, side] : {std::pair{"A", &a}, {"B", &b}}) {
     if (side->size() == 1 && a.size() + b.size() > 2) {

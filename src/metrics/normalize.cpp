@@ -21,14 +21,15 @@ InputError not_finite(std::string_view origin) {
                     origin);
 }
 
-double quantile_of(ScoreMap values, double share) {
-  const auto place = values.begin() + static_cast<std::int64_t>(share * map_pixels);
+double quantile_of(std::span<const double> map, double share) {
+  std::vector values(map.begin(), map.end());
+  const auto place = values.begin() + static_cast<std::int64_t>(share * static_cast<double>(values.size()));
   std::ranges::nth_element(values, place);
   return *place;
 }
 
 /// The values that become 0 and 1.
-ValueRange ends_of(const ScoreMap& map, ValueRange range, Normalization normalization, double ivr_percentile) {
+ValueRange ends_of(std::span<const double> map, ValueRange range, Normalization normalization, double ivr_percentile) {
   switch (normalization) {
     case Normalization::max:
       return {0, range.highest};
@@ -128,6 +129,11 @@ bool normalize_map(std::span<const double> raw, int height, int width, Normaliza
     for (double& value : map) value = value > ends.lowest ? 1 : 0;
   }
   return true;
+}
+
+void normalize_values(std::span<double> values, Normalization normalization, double ivr_percentile) {
+  const auto [zero, one] = ends_of(values, vector_loops::range_of(values), normalization, ivr_percentile);
+  for (double& value : values) value = value <= zero ? 0 : value >= one ? 1 : (value - zero) / (one - zero);
 }
 
 void resize_map(std::span<const double> scores, int height, int width, ScoreMap& map) {

@@ -22,10 +22,11 @@ concept Plain = std::is_trivially_copyable_v<T>;
 
 class Writer {
  public:
-  Writer(std::string_view signature, const Format& format) : bytes_(signature) {
-    put(static_cast<std::uint32_t>(format.version));
+  Writer(std::string_view signature, const Format& format) : bytes_(signature), version_(format.version) {
+    put(version_);
   }
 
+  std::uint32_t version() const { return version_; }
   void operator()(const auto&... values) { (put(values), ...); }
 
   std::string finish() && {
@@ -45,6 +46,7 @@ class Writer {
   }
 
   std::string bytes_;
+  std::uint32_t version_;
 };
 
 /// Every fault is an InputError that names `origin`. Nothing is allocated that the bytes do not bear out.
@@ -53,9 +55,8 @@ class Reader {
   Reader(std::string_view bytes, std::string_view signature, const Format& format, std::string origin)
       : rest_(bytes), origin_(std::move(origin)) {
     require(take(signature.size()) == signature);
-    std::uint32_t version = 0;
-    get(version);
-    format.check(version, origin_);
+    get(version_);
+    format.check(version_, origin_);
     std::uint64_t sum = 0;
     require(rest_.size() >= sizeof sum);
     rest_.remove_suffix(sizeof sum);
@@ -64,6 +65,7 @@ class Reader {
   }
 
   void operator()(auto&... values) { (get(values), ...); }
+  std::uint32_t version() const { return version_; }
   bool is_at_end() const { return rest_.empty(); }
   void require(bool condition) const {
     if (!condition) throw InputError("{} is damaged or cut short", origin_);
@@ -95,6 +97,7 @@ class Reader {
 
   std::string_view rest_;
   std::string origin_;
+  std::uint32_t version_ = 0;
 };
 
 }  // namespace wsol::packing

@@ -7,9 +7,9 @@
 /// What comparisons of single results and of seeds share.
 namespace wsol {
 
-/// The headline score in each resample of the images. NaN where there is none.
-std::vector<double> resampled_scores(const Result& result, const BootstrapOptions& options,
-                                     const ShareResamples& share);
+/// The headline score, or the Extra, in each resample of the images. NaN where there is none.
+std::vector<double> resampled_scores(const Result& result, const BootstrapOptions& options, const ShareResamples& share,
+                                     std::optional<Extra> extra);
 
 /// The middle 95% of the values that are numbers.
 Interval central_interval(std::vector<double> values, const BootstrapOptions& options);

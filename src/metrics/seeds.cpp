@@ -65,12 +65,17 @@ std::string format_spread(const Spread& spread, int decimals) {
   return spread.deviation ? fmt::format("{} ± {:.{}f}", mean, *spread.deviation, decimals) : mean;
 }
 
-Resampled resample(const Repeats& repeats, const BootstrapOptions& options, const ShareResamples& share) {
+Resampled resample(const Repeats& repeats, const BootstrapOptions& options, const ShareResamples& share,
+                   std::optional<Extra> extra) {
   options.check();
-  Resampled resampled{spread_of(repeats), std::vector<double>(options.resamples)};
+  std::vector<double> values(repeats.size());
+  std::ranges::transform(repeats, values.begin(), [&](const Result* result) {
+    return extra ? result->find_score(extra_names[static_cast<int>(*extra)].title)->value : result->localization;
+  });
+  Resampled resampled{spread_of(values), std::vector<double>(options.resamples)};
   for (const auto* result : repeats) {
     check_comparable(*repeats.front(), *result);
-    const auto scores = resampled_scores(*result, options, share);
+    const auto scores = resampled_scores(*result, options, share, extra);
     for (std::size_t i = 0; i < scores.size(); ++i) resampled.means[i] += scores[i] / resampled.spread.count;
   }
   return resampled;
@@ -102,8 +107,20 @@ SeedComparison compare_repeats(const Repeats& a, const Repeats& b, const Bootstr
   for (const auto* first : a) {
     for (const auto* second : b) check_comparable(*first, *second);
   }
-  const auto first = resample(a, options, share);  // Named, since all ranks must share the two in the same order.
-  return compare_resampled(first, resample(b, options, share), options);
+  const auto compare = [&](std::optional<Extra> extra) {
+    // Named, since all ranks must share the two in the same order.
+    const auto first = resample(a, options, share, extra);
+    return compare_resampled(first, resample(b, options, share, extra), options);
+  };
+  auto comparison = compare({});
+  for (const auto& score : a.front()->scores) {
+    const auto has_it = [&](const Result* result) { return result->find_score(score.name) != nullptr; };
+    const auto extra = find_extra(score.name);
+    if (extra && std::ranges::all_of(a, has_it) && std::ranges::all_of(b, has_it)) {
+      comparison.of_extras.emplace_back(score.name, compare(extra).interval);
+    }
+  }
+  return comparison;
 }
 
 }  // namespace wsol

@@ -146,6 +146,28 @@ void rate_images(Result& result) {
   }
 }
 
+void find_errors(std::span<const BoxedMap* const> boxed, double threshold, Result& result) {
+  auto& errors = result.errors.emplace(ErrorCounts{threshold});
+  for (std::size_t place = 0; place < boxed.size(); ++place) {
+    const auto& [silhouette, truth] = *boxed[place];
+    auto& image = result.outcomes[place];
+    const bool is_of_wrong_class = result.classification && image.label_rank != 1;
+    image.error_kind = static_cast<int>(is_of_wrong_class ? ErrorKind::wrong_class
+                                                          : kind_of_error(silhouette.enclosing_box(threshold), truth));
+    image.object_area = object_area(truth);
+    ++errors.counts[image.error_kind];
+  }
+}
+
+void score_sizes(const Images& images, const std::vector<Measure>& measures, Result& result) {
+  std::map<int, Images> by_size;
+  for (const auto* image : images) by_size[size_of_object(image->object_area)].push_back(image);
+  for (const auto& [size, members] : by_size) {
+    auto scored = score_at("", result.scores, measures, members, result.rule);
+    result.sizes.push_back({object_sizes[size], std::ssize(members), scored.localization, std::move(scored.scores)});
+  }
+}
+
 void note_origin_of_thresholds(const Result& origin, Result& result) {
   auto& notes = result.notes;
   result.provenance.thresholds_chosen_on = origin.scored_on();
@@ -192,7 +214,7 @@ void ScoreOptions::check(const Rule& rule) const {
   }
 }
 
-void summarise(int ranks_known, const ScoreOptions& options, Result& result) {
+void summarise(int ranks_known, std::span<const BoxedMap* const> boxed, const ScoreOptions& options, Result& result) {
   const auto& rule = result.rule;
   Images images;
   for (const auto& image : result.outcomes) images.push_back(&image);
@@ -213,7 +235,8 @@ void summarise(int ranks_known, const ScoreOptions& options, Result& result) {
     for (const int iou : rule.counted_ious()) result.counts[std::to_string(iou)] = tally.correct(iou);
   }
   if (ranks_known > 0) {
-    result.classification = percent(std::ranges::count(result.outcomes, 1, &ImageOutcome::label_rank), result.images);
+    result.classification =
+        percent(std::ranges::count(result.outcomes, 1, &ImageOutcome::label_rank), result.samples());
   }
 
   const auto measures = measures_of(rule, ranks_known);
@@ -229,6 +252,9 @@ void summarise(int ranks_known, const ScoreOptions& options, Result& result) {
   }
   score_classes(images, measures, result);
   rate_images(result);
+  if (boxed.empty()) return;
+  find_errors(boxed, options.fixed_threshold.value_or(result.quality_threshold), result);
+  score_sizes(images, measures, result);
 }
 
 }  // namespace wsol

@@ -238,6 +238,12 @@ void predict(const PredictOptions& options, const Communicator& world) {
   const auto images = options.images.empty()
                           ? ImageSet(open_split(options.data, {options.split, localizer->side()}, world))
                           : ImageSet(options.images, world);
+  if (images.split() != nullptr && images.split()->has_several_classes() &&
+      (options.use_true_class || !options.save_scoremaps.empty())) {
+    throw InputError(
+        "images with several classes take neither --use_true_class nor --save_scoremaps here; wsol_dist evaluate "
+        "--save_scoremaps saves a map for each of their classes");
+  }
   Heading heading{.source = source_of(options, *localizer, images.split()),
                   .provenance = localizer->provenance(),
                   .threshold = choose_threshold(options, checkpoint, *localizer, world),

@@ -50,7 +50,7 @@ std::string box_plots(const Result& result) {
   for (const auto& [iou, correct] : result.counts) {
     Series curve{"IoU " + iou, palette[plot.series.size() / 2 % palette.size()]};
     for (int index = 0; index < std::ssize(correct); ++index) {
-      curve.points.push_back({result.rule.threshold(index), 100.0 * correct[index] / result.images});
+      curve.points.push_back({result.rule.threshold(index), 100.0 * correct[index] / result.samples()});
     }
     plot.series.push_back({"", curve.colour, Mark::dots, {std::ranges::max(curve.points, {}, &Point::y)}});
     plot.series.push_back(curve);

@@ -21,7 +21,7 @@ std::vector<double> curve_of(const Result& result, int iou) {
     return curve;
   }
   const auto& correct = result.counts.at(std::to_string(iou));
-  for (std::size_t index = 0; index < curve.size(); ++index) curve[index] = 100.0 * correct[index] / result.images;
+  for (std::size_t index = 0; index < curve.size(); ++index) curve[index] = 100.0 * correct[index] / result.samples();
   return curve;
 }
 

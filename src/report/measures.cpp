@@ -1,5 +1,6 @@
 #include "measures.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "published.hpp"
@@ -11,7 +12,12 @@ namespace wsol::report {
 Measure::Measure(const std::string& word) : word_(lowercase(word)) {
   static const std::map<std::string, std::string> score_names{
       {"score", ""},         {"pxap", ""},          {"classification", ""}, {"gt_known", "GT-known Loc"},
-      {"top1", "Top-1 Loc"}, {"top5", "Top-5 Loc"}, {"piou", "pIoU"},       {"mpxap", "mPxAP"}};
+      {"top1", "Top-1 Loc"}, {"top5", "Top-5 Loc"}, {"piou", "pIoU"},       {"mpxap", "mPxAP"},
+      {"map", "mAP"}};
+  if (const auto* extra = std::ranges::find(extra_names, word_, &ExtraName::word); extra != extra_names.end()) {
+    score_name_ = extra->title;
+    return;
+  }
   if (score_names.contains(word_)) {
     score_name_ = score_names.at(word_);
     return;
@@ -20,7 +26,7 @@ Measure::Measure(const std::string& word) : word_(lowercase(word)) {
   if (iou < 0 || iou > 100 || iou != static_cast<int>(iou)) {
     throw InputError(
         "--columns has '{}'; expected some of score, iou30, iou50, iou70, gt_known, top1, top5, classification, pxap, "
-        "piou, mpxap",
+        "piou, mpxap, map, pointing, pointing_exact, energy, corloc, seed_miou, seed_miou_clip_es, seed_miou_mctformer",
         word);
   }
   score_name_ = accuracy_name(static_cast<int>(iou));

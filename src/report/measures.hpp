@@ -16,8 +16,10 @@ class Measure {
   const std::string& word() const { return word_; }
   /// None if the result lacks it.
   std::optional<double> of(const Result& result) const;
-  /// Whether it is this result's headline score, which alone has intervals and published figures.
+  /// Whether it is this result's headline score, which alone has published figures.
   bool is_headline_of(const Result& result) const;
+  /// Besides the headline score, only these have intervals.
+  std::optional<Extra> extra() const { return find_extra(score_name_); }
   std::string title_for(const Result& result) const;
 
  private:

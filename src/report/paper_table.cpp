@@ -17,8 +17,14 @@ namespace {
 
 constexpr std::array<std::string_view, 3> benchmark_architectures{"vgg16", "inception_v3", "resnet50"};
 
-Run score_centre(const Run& like, const ReportOptions& options) {
+/// With each Extra that one of the runs has, and that a column asks for.
+Run score_centre(const Runs& runs, const std::vector<Measure>& measures, const ReportOptions& options) {
+  const auto& like = *runs.front();
   auto alike = options_of_rule(like.result->rule);
+  for (const auto& measure : measures) {
+    const auto has_it = [&](const Run* run) { return measure.of(*run->result).has_value(); };
+    if (measure.extra() && std::ranges::any_of(runs, has_it)) alike.scores.push_back(measure.word());
+  }
   alike.bootstrap_resamples = options.bootstrap_resamples;
   alike.seed = options.seed;
   alike.threads = options.threads;
@@ -69,7 +75,7 @@ class Builder {
     const Run* centre = given == runs.end() ? nullptr : *given;
     std::optional<Run> scored;
     try {
-      if (centre == nullptr) centre = &scored.emplace(score_centre(*runs.front(), options_));
+      if (centre == nullptr) centre = &scored.emplace(score_centre(runs, measures_, options_));
     } catch (const Error& error) {
       add_note(fmt::format("{} has no centre baseline: {}.", first.dataset, error.what()));
     }
@@ -98,7 +104,7 @@ class Builder {
       if (!has_results_ || measures_found_.contains(measure.word())) continue;
       throw InputError(
           "--columns has {}, which no result has. pxap, piou and mpxap need masks, and the others boxes; top1, "
-          "top5 and classification need predicted classes",
+          "top5 and classification need predicted classes, and some are scored only with --scores",
           measure.word());
     }
     if (has_results_ && !has_reference_ && options_.relative_to != ReportOptions().relative_to) {
@@ -129,8 +135,8 @@ class Builder {
     });
     const Entry* reference = named == entries.end() ? nullptr : &*named;
     has_reference_ = has_reference_ || reference != nullptr;
-    resampled_.clear();
     for (const auto& measure : measures_) {
+      resampled_.clear();
       PaperTable::Column column{architecture};
       std::vector<PaperTable::Cell*> rivals;
       for (const auto& entry : entries) {
@@ -168,12 +174,13 @@ class Builder {
     PaperTable::Cell cell{.score = score};
     for (const auto* run : entry.runs) cell.runs.push_back(run->name);
     const auto& result = *entry.first().result;
-    if (!measure.is_headline_of(result)) return cell;
+    if (!measure.is_headline_of(result) && !measure.extra()) return cell;
     if (entry.runs.size() == 1) {
-      cell.interval = result.interval;
-    } else if (const auto* resampled = resampled_scores_of(entry)) {
+      cell.interval = measure.extra() ? result.find_score(measure.title_for(result))->interval : result.interval;
+    } else if (const auto* resampled = resampled_scores_of(entry, measure)) {
       cell.interval = interval_over_images(*resampled, bootstrap_);
     }
+    if (measure.extra()) return cell;
     if (entry.is_as_in_paper()) cell.published = published_score(result, architecture, entry.first().method());
     if (entry.first().method() == "fsl" && cell.published) table_.has_published_few_shot = true;
     return cell;
@@ -192,12 +199,12 @@ class Builder {
       return;
     }
     cell.difference = cell.score.mean - base->mean;
-    if (!measure.is_headline_of(result)) return;
+    if (!measure.is_headline_of(result) && !measure.extra()) return;
     const auto published = published_score(result, architecture, reference.first().method());
     if (cell.published && published && reference.is_as_in_paper())
       cell.published_difference = *cell.published - *published;
-    const auto* first = resampled_scores_of(reference);
-    const auto* second = resampled_scores_of(entry);
+    const auto* first = resampled_scores_of(reference, measure);
+    const auto* second = resampled_scores_of(entry, measure);
     if (first == nullptr || second == nullptr) return;
     const auto comparison = compare_resampled(*first, *second, bootstrap_);
     cell.difference_interval = comparison.over_images;
@@ -205,14 +212,14 @@ class Builder {
   }
 
   /// Null without resamples or outcomes.
-  const Resampled* resampled_scores_of(const Entry& entry) {
+  const Resampled* resampled_scores_of(const Entry& entry, const Measure& measure) {
     if (bootstrap_.resamples == 0) return nullptr;
     for (const auto* run : entry.runs) {
       if (!run->result->outcomes.empty()) continue;
       add_note(fmt::format("{} lacks its .outcomes.h5 file, so some intervals are missing.", run->name));
       return nullptr;
     }
-    if (!resampled_.contains(&entry)) resampled_[&entry] = resample(entry.results(), bootstrap_);
+    if (!resampled_.contains(&entry)) resampled_[&entry] = resample(entry.results(), bootstrap_, {}, measure.extra());
     return &resampled_.at(&entry);
   }
 
@@ -222,7 +229,7 @@ class Builder {
   std::vector<Measure> measures_;
   std::set<std::string> measures_found_;
   std::vector<Row> rows_;
-  std::map<const Entry*, Resampled> resampled_;  ///< Of the present backbone's entries.
+  std::map<const Entry*, Resampled> resampled_;  ///< Of the present column.
   bool has_results_ = false;
   bool has_reference_ = false;
 };

@@ -15,7 +15,7 @@ struct PaperTable {
   struct Cell {
     std::vector<std::string> runs;
     Spread score;                      ///< Over seeds.
-    std::optional<Interval> interval;  ///< Over images. Only a headline score has intervals.
+    std::optional<Interval> interval;  ///< Over images. Only a headline score and an Extra have intervals.
     std::optional<double> published;
     /// From the column's reference. None for that itself, for the two baselines, and in a column without one.
     std::optional<double> difference;

@@ -34,6 +34,7 @@ std::string page_of(const Subjects& subjects, const ReportOptions& options) {
     if (!table.rows.empty()) body += html::section("Methods by dataset and backbone", as_html(table));
   }
   if (sweep) body += html::section("Search", sweep_sections(*sweep));
+  if (runs.size() > 1) body += html::section("Why they fail", errors_side_by_side(runs));
   if (runs.size() > 1) body += html::section("Scores against the threshold", method_curves(runs)) + runs_sections(runs);
   if (runs.size() == 1) {
     const auto sections = run_sections(runs[0], options);
@@ -85,7 +86,7 @@ void ReportOptions::add_flags(Flags& flags) {
   flags.section("Table of methods");
   flags.add("columns", &columns,
             "some of score (MaxBoxAccV2 or PxAP), iou30, iou50, iou70, gt_known, top1, top5, classification, pxap, "
-            "piou, mpxap");
+            "piou, mpxap, map, and the words of evaluate's --scores");
   flags.add("scores", &scores, "how methods are shown").choices({"differences", "absolute"});
   flags.add("relative_to", &relative_to, "the row that differences are from");
   flags.add("brief", &brief, "leave out intervals, counts of seeds and published figures");

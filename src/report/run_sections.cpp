@@ -27,7 +27,7 @@ std::string summary(const Run& run) {
   if (paper && run.extractor().empty() && run.setting("name").empty() && unfinished_stage(result).empty()) {
     figures.push_back({"Published", fmt::format("{:.1f}", *paper), "Choe et al., 2020"});
   }
-  auto text = fmt::format("{} {}, {} images ({}the official split)", result.dataset, result.split, result.images,
+  auto text = fmt::format("{} {}, {} ({}the official split)", result.dataset, result.split, describe_images(result),
                           result.is_official ? "" : "not ");
   for (const auto& part : {run.setting("name"), run.setting("architecture"), run.method(), run.extractor()})
     text += part.empty() ? "" : " · " + part;
@@ -38,8 +38,13 @@ std::string summary(const Run& run) {
 
 std::string scores_table(const Result& result) {
   std::vector<Row> rows{{"Score", "%", "Threshold"}};
-  for (const auto& [name, value, threshold] : result.scores) {
+  const bool has_intervals =
+      std::ranges::any_of(result.scores, [](const Score& one) { return one.interval.has_value(); });
+  if (has_intervals) rows[0].emplace_back("95% interval");
+  for (const auto& [name, value, threshold, interval] : result.scores) {
     rows.push_back({name, figure(value), threshold ? fmt::format("{:g}", *threshold) : ""});
+    if (!has_intervals) continue;
+    rows.back().push_back(interval ? fmt::format("{:.2f} to {:.2f}", interval->low, interval->high) : "");
   }
   return html::table("scores", rows);
 }
@@ -55,6 +60,19 @@ std::string classes_table(const Result& result) {
   }
   return html::paragraph("Each class scored alone, the worst first. Click a heading to sort.") +
          html::table("classes", rows, 2);
+}
+
+std::string segmentation_table(const Result& result) {
+  if (!result.segmentation) return "";
+  const auto& [score, best, chosen_on, means, counts] = *result.segmentation;
+  std::vector<Row> rows{{"Class", "True pixels", "IoU"}};
+  for (std::size_t value = 0; value < counts.truth.size(); ++value) {
+    rows.push_back({value == 0 ? "background" : std::to_string(value - 1), std::to_string(counts.truth[value]),
+                    figure(counts.iou(value, best))});
+  }
+  return html::paragraph(fmt::format("{} by class, at the threshold {:g}, which was chosen on {}.", score,
+                                     1.0 * best / seed_thresholds, chosen_on)) +
+         html::table("segmentation", rows, 2);
 }
 
 std::string settings_table(const std::string& title, const Settings& settings) {
@@ -81,7 +99,8 @@ std::string run_sections(const Run& run, const ReportOptions& options) {
   auto body = summary(run) + training;
   body += html::section("Scores on " + result.split, html::grid(threshold_plots(result) + scores_table(result)));
   body += html::section("Images", examples(run, options));
-  body += html::section("Classes", classes_table(result));
+  body += html::section("Why it fails", errors_section(run, options));
+  body += html::section("Classes", classes_table(result) + segmentation_table(result));
   return body +
          html::section("Record", settings + settings_table("Training", describe_training(result.provenance)) +
                                      settings_table("Source", result.source) + settings_table("Inputs", result.inputs) +

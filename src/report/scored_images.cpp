@@ -39,7 +39,7 @@ std::vector<ScoreMap> remake_maps(const Run& run, const std::vector<std::int64_t
   auto source = description.contains("refine") ? nullptr : reopen_map_source(description);
   if (!source) {
     source = options.reopen_model(description, run.result->dataset);
-    images = reopen_split(run, side_of(run), options).select(chosen);
+    images = reopen_split(run, side_of(run), options).scored_classes().select(chosen);
   }
   return read_all_maps(*source, images);
 }
@@ -57,11 +57,11 @@ bool gives_outcome(const ScoreMap& map, const Split& truth, std::int64_t image, 
 
 ScoredImages redraw_images(const Run& run, const std::vector<std::int64_t>& chosen, const ReportOptions& options) {
   const auto& result = *run.result;
-  const auto truth = reopen_split(run, 0, options).select(chosen);
+  const auto truth = reopen_split(run, 0, options).scored_classes().select(chosen);
   const auto maps = remake_maps(run, chosen, truth, options);
   ScoredImages scored{std::vector(chosen.size(), ScoredImages::One{Picture(3 * map_pixels, 128)})};
   try {
-    const auto images = reopen_split(run, side_of(run), options).select(chosen);
+    const auto images = reopen_split(run, side_of(run), options).scored_classes().select(chosen);
     for (std::int64_t image = 0; image < images.size(); ++image) {
       scored.images[image].picture = read_as_seen(images, image, side_of(run));
     }
@@ -71,6 +71,7 @@ ScoredImages redraw_images(const Run& run, const std::vector<std::int64_t>& chos
   for (std::int64_t image = 0; image < truth.size(); ++image) {
     auto& one = scored.images[image];
     one.overlay = draw_overlay(one.picture, maps[image], truth, image, result.rule, result.quality_threshold);
+    one.map = maps[image];
     if (result.rule.has_masks) {
       one.mask = truth.mask(image);
     } else {

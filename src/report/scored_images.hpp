@@ -12,6 +12,7 @@ struct ScoredImages {
     Overlay overlay;         ///< At the result's quality_threshold.
     std::vector<Box> truth;  ///< Empty with masks.
     std::optional<TruthMask> mask;
+    ScoreMap map;
     bool has_changed = false;  ///< Whether the map is known not to be the one that was scored.
   };
   std::vector<One> images;

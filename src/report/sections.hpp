@@ -20,6 +20,11 @@ std::string sweep_sections(const SweepSummary& sweep);
 /// an InputError to have none. Needs a result.
 std::string examples(const Run& run, const ReportOptions& options);
 
+/// The kinds of error, with pictures of each, and the scores by size. Nothing if the result has none.
+std::string errors_section(const Run& run, const ReportOptions& options);
+/// Their tables, with a row for each method.
+std::string errors_side_by_side(const std::vector<Run>& runs);
+
 /// Claims each file that `examples` may save.
 void claim_overlays(const ReportOptions& options, Output& output);
 

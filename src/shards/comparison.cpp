@@ -29,7 +29,8 @@ class Comparer {
     find_missing_shards();
     if (with_images && index_.storage.kind != Storage::Kind::truth)
       result_.images = compare_all(FileKind::image, depth);
-    if (index_.lists.truth_kind == TruthKind::masks) result_.masks = compare_masks(depth);
+    if (index_.lists.has_binary_masks()) result_.masks = compare_masks(depth);
+    if (index_.lists.has_class_masks()) result_.masks = compare_all(FileKind::mask, depth);
     group_.on_root([&] { refuse_mistaken_roots(location_, index_, result_); });
     note_roots();
     return std::move(result_);

@@ -36,6 +36,11 @@ std::uint64_t compare_image(const FileSource& source, const ShardTable& table, s
 }
 
 void compare_mask(const FileSource& source, const ShardTable& table, std::int64_t image, FileFaults& faults) {
+  if (table.lists.has_class_masks()) {
+    if (source.read_class_runs(table.lists, image, faults) == table.class_runs[image] || !faults.empty()) return;
+    const auto file = source.origin(FileKind::mask, table.lists.class_masks[image]);
+    return faults.push_back({fmt::format("{} has changed since it was packed", file)});
+  }
   const auto mask = source.read_mask(table.lists, image, faults);
   if (!faults.empty() || checksum(std::as_bytes(std::span(mask))) == table.mask_checksums[image]) return;
   std::vector<std::string> files;
@@ -53,7 +58,7 @@ bool matches_files(const ShardTable& table, const FileSource& source, int thread
   parallel_for(table.lists.size(), threads, [&](std::int64_t image, int /*worker*/) {
     if (!is_same) return;
     FileFaults faults;
-    if (table.lists.truth_kind == TruthKind::masks) compare_mask(source, table, image, faults);
+    if (table.lists.has_mask_files()) compare_mask(source, table, image, faults);
     if (table.storage.kind != Storage::Kind::truth) noting_fault(faults, [&] { compare_image(source, table, image); });
     if (!faults.empty()) is_same = false;
   });

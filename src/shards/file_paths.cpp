@@ -41,6 +41,9 @@ std::vector<std::string_view> listed_files(const ShardIndex& index, std::int64_t
       if (!lists.mask_paths[item].empty()) paths.push_back(lists.mask_paths[item]);
     }
   }
+  for (auto image = first; kind == FileKind::mask && lists.has_class_masks() && image < end; ++image) {
+    paths.push_back(lists.class_masks[image]);
+  }
   return paths;
 }
 

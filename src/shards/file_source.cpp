@@ -202,4 +202,19 @@ TruthMask FileSource::read_mask(const SplitLists& lists, std::int64_t image, Fil
   return mask;
 }
 
+std::string FileSource::read_class_runs(const SplitLists& lists, std::int64_t image, FileFaults& faults) const {
+  std::string runs;
+  noting_fault(faults, [&] {
+    const auto path = lists.class_masks[image];
+    const auto name = origin(FileKind::mask, path);
+    const auto mask = decode_class_mask(read(FileKind::mask, path), name);
+    if (const auto [width, height] = lists.sizes[image]; mask.size != GridSize{height, width}) {
+      throw InputError("{} is {}x{}, but image_sizes.txt says {}x{}; a class mask has its image's size", name,
+                       mask.size.width, mask.size.height, width, height);
+    }
+    runs.assign(reinterpret_cast<const char*>(mask.runs.data()), std::span(mask.runs).size_bytes());
+  });
+  return runs;
+}
+
 }  // namespace wsol

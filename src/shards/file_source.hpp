@@ -25,6 +25,8 @@ class FileSource {
   std::string origin(FileKind kind, std::string_view path) const;
   /// An image's truth, from all its mask files. Those that are bad or unclear are added to `faults`.
   TruthMask read_mask(const SplitLists& lists, std::int64_t image, FileFaults& faults) const;
+  /// The image's entry of ShardTable::class_runs. Empty after a fault.
+  std::string read_class_runs(const SplitLists& lists, std::int64_t image, FileFaults& faults) const;
 
  private:
   /// Of a file that the folders lack.

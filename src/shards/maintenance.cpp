@@ -24,7 +24,7 @@ FileFaults faults_of_shard(const ShardIndex& index, std::int64_t shard, const fs
     const auto [first, end] = index.images_of(shard);
     for (auto image = first; image < end; ++image) {
       noting_fault(faults, [&] {
-        if (index.lists.truth_kind == TruthKind::masks) reader.read_mask(image);
+        if (index.lists.has_binary_masks()) reader.read_mask(image);
         if (index.storage.kind == Storage::Kind::truth) return;
         bytes.resize(reader.image_bytes(image));
         reader.read_image(image, bytes);

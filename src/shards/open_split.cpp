@@ -20,7 +20,7 @@ std::optional<ShardIndex> from_lists_alone(const SplitLocation& location, int si
   if (side > 0 || !group.any(has_lists(location.lists))) return std::nullopt;
   std::optional<ShardIndex> index;
   group.together([&] { index = location.read_lists(); });
-  if (group.any(index->lists.truth_kind == TruthKind::masks)) return std::nullopt;
+  if (group.any(index->lists.has_mask_files())) return std::nullopt;
   return index;
 }
 
@@ -51,7 +51,8 @@ void open_files(Split::Contents& contents, bool with_images) {
   const auto& location = contents.location;
   auto& index = contents.index = location.read_lists();
   auto& lists = index.lists;
-  const bool with_masks = lists.truth_kind == TruthKind::masks;
+  const bool with_masks = lists.has_binary_masks();
+  std::vector<std::string> class_runs(lists.class_masks.size());
   index.storage.kind = with_images ? Storage::Kind::original : Storage::Kind::truth;
   index.images_per_shard = lists.size();
   index.image_checksums.resize(with_images ? lists.size() : 0);
@@ -63,6 +64,7 @@ void open_files(Split::Contents& contents, bool with_images) {
       const auto mask = files.read_mask(lists, image, faults);
       index.mask_checksums[image] = checksum(std::as_bytes(std::span(mask)));
     }
+    if (!class_runs.empty()) class_runs[image] = files.read_class_runs(lists, image, faults);
     if (with_images) {
       noting_fault(faults, [&] {
         const auto bytes = files.read(FileKind::image, lists.ids[image]);
@@ -74,8 +76,9 @@ void open_files(Split::Contents& contents, bool with_images) {
     const bool is_unclear = faults.front().kind == FileFault::Kind::unclear_mask;
     throw InputError("{}. {}", faults.front().message, is_unclear ? mask_rule_remedy : location.image_advice());
   });
+  for (const auto& runs : class_runs) index.class_runs.push_back(runs);
   if (with_images) contents.origin.images.state = Comparison::State::checked;
-  if (with_masks) contents.origin.masks.state = Comparison::State::checked;
+  if (lists.has_mask_files()) contents.origin.masks.state = Comparison::State::checked;
 }
 
 Split make_split(const DataOptions& options, const SplitRequest& request, bool may_write, const Communicator& ranks) {

@@ -8,7 +8,12 @@ namespace wsol {
 
 IndexSummary::IndexSummary(const ShardIndex& index)
     : storage(index.storage),
-      truth(Digest().add(index.lists_digest).add(index.class_count).add_all(index.mask_checksums).value()) {
+      truth(Digest()
+                .add(index.lists_digest)
+                .add(index.class_count)
+                .add_all(index.mask_checksums)
+                .add_all(index.class_runs.bytes)
+                .value()) {
   if (!index.checksums_of_files().empty()) images = Digest().add_all(index.checksums_of_files()).value();
 }
 

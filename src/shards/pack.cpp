@@ -113,6 +113,8 @@ void complete_index(const SplitLocation& location, ShardIndex& index, const std:
     append(index.image_checksums, table.image_checksums);
     append(index.mask_checksums, table.mask_checksums);
     append(index.file_checksums, table.file_checksums);
+    for (std::int64_t image = 0; image < table.class_runs.size(); ++image)
+      index.class_runs.push_back(table.class_runs[image]);
     // A shard that is kept may lack these, which its index may have learnt since.
     if (table.file_checksums.empty() && earlier && !earlier->index.file_checksums.empty()) {
       append(index.file_checksums,

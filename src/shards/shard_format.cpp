@@ -36,6 +36,13 @@ void for_each_optional_array(Table& table, Visit visit) {
   visit("exact_boxes", Type::float64, table.lists.exact_boxes);
   visit("mask_foreground", Type::int32, table.mask_rule.foreground);
   visit("mask_ignore", Type::int32, table.mask_rule.ignored);
+  visit("all_labels", Type::int32, table.lists.all_labels);
+  visit("label_ends", Type::uint64, table.lists.label_ends);
+  visit("box_labels", Type::int32, table.lists.box_labels);
+  visit("class_mask_paths", Type::uint8, table.lists.class_masks.bytes);
+  visit("class_mask_path_ends", Type::uint64, table.lists.class_masks.ends);
+  visit("class_runs", Type::uint8, table.class_runs.bytes);
+  visit("class_run_ends", Type::uint64, table.class_runs.ends);
 }
 
 void read_table(const Hdf5File& file, ShardTable& table) {

@@ -22,7 +22,8 @@ class ShardWriter {
         threads_(threads),
         count_(table_.lists.size()),
         has_images_(table_.storage.kind != Storage::Kind::truth),
-        has_masks_(table_.lists.truth_kind == TruthKind::masks),
+        has_masks_(table_.lists.has_binary_masks()),
+        class_runs_(table_.lists.class_masks.size()),
         faults_(count_) {
     table_.image_ends.resize(has_images_ ? count_ : 0);
     table_.image_checksums.resize(has_images_ ? count_ : 0);
@@ -40,9 +41,11 @@ class ShardWriter {
         if (has_images_ && faults_[image].empty())
           noting_fault(faults_[image], [&] { write_image(raw, images_offset, image); });
         if (has_masks_) write_mask(raw, masks_offset, image);
+        if (!class_runs_.empty()) class_runs_[image] = source_.read_class_runs(table_.lists, image, faults_[image]);
         progress.advance(1);
       });
       if (!faults().empty()) throw HasBadFiles();
+      for (const auto& runs : class_runs_) table_.class_runs.push_back(runs);
       write_table(file, table_);
       file.set_attribute("images_offset", images_offset);
       file.set_attribute("masks_offset", masks_offset);
@@ -99,6 +102,7 @@ class ShardWriter {
   std::size_t count_;
   bool has_images_;
   bool has_masks_;
+  std::vector<std::string> class_runs_;
   std::vector<FileFaults> faults_;
 };
 

@@ -95,7 +95,7 @@ ShardIndex SplitLocation::read_lists() const {
   index.lists = std::move(listed.lists);
   index.class_count = listed.class_count;
   index.class_names = std::move(listed.class_names);
-  if (index.lists.truth_kind == TruthKind::masks) index.mask_rule = mask_rule({});
+  if (index.lists.has_binary_masks()) index.mask_rule = mask_rule({});
   index.lists_digest = index.lists.digest();
   index.unordered_digest = index.lists.unordered_digest();
   return index;
@@ -104,6 +104,7 @@ ShardIndex SplitLocation::read_lists() const {
 std::uint64_t SplitLocation::list_files_digest() const {
   Digest digest;
   for (const char* name : list_file_names) digest.add(digest_of_list(lists / name));
+  if (fs::exists(lists / class_masks_file)) digest.add(digest_of_list(lists / class_masks_file));
   for (const char* other : split_names) {  // These decide the number of classes.
     if (benchmark == nullptr && other != split)
       digest.add(digest_of_list(lists.parent_path() / other / "class_labels.txt"));

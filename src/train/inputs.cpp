@@ -7,6 +7,25 @@
 #include "wsol/train/training_data.hpp"
 
 namespace wsol {
+namespace {
+
+at::Tensor labels_of(const Split& split, const std::vector<View>& views) {
+  const auto count = std::ssize(views);
+  if (!split.has_several_classes()) {
+    const auto labels = at::empty({count}, at::kLong);
+    std::ranges::transform(views, labels.data_ptr<std::int64_t>(),
+                           [&](const View& view) { return split.label(view.image); });
+    return labels;
+  }
+  const auto labels = at::zeros({count, split.class_count()}, at::kFloat);
+  auto rows = labels.accessor<float, 2>();
+  for (std::int64_t row = 0; row < count; ++row) {
+    for (const int label : split.labels(views[row].image)) rows[row][label] = 1;
+  }
+  return labels;
+}
+
+}  // namespace
 
 at::Tensor normalised_images(std::span<const std::uint8_t> rgb, std::int64_t side, const at::TensorOptions& options) {
   const auto count = std::ssize(rgb) / (side * side * 3);
@@ -24,11 +43,8 @@ Inputs make_inputs(const Split& split, const Batch& batch, const LoaderOptions& 
   const auto count = std::ssize(batch.views);
   const std::int64_t side = sizes.crop_size;
   const auto device = options.device();
-  const auto labels = at::empty({count}, at::kLong);
-  std::ranges::transform(batch.views, labels.data_ptr<std::int64_t>(),
-                         [&](const View& view) { return split.label(view.image); });
   Inputs inputs{normalised_images(std::span(batch.pixels).first(count * side * side * 3), side, options),
-                upload(labels, device)};
+                upload(labels_of(split, batch.views), device)};
   if (with_truth) {
     const auto truth = at::empty({count, 1, side, side}, at::kByte);
     for (std::int64_t i = 0; i < count; ++i) {

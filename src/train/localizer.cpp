@@ -97,7 +97,7 @@ class Localizer::Look {
     const bool is_costly = localizer_.options_.extraction.needs_logits();
     prediction_ = is_costly ? Prediction{localizer_.model_->method->predict(inputs).logits} : extracted(inputs);
     const auto logits = on_host(prediction_.logits);
-    shares_ = prediction_.presence.defined() ? on_host(prediction_.presence) : logits.softmax(1);
+    shares_ = prediction_.presence.defined() ? on_host(prediction_.presence) : probabilities_of(logits);
     const auto ranked = top_five(logits);
     const auto largest = top_five(shares_);
     for (std::int64_t image = 0; image < std::ssize(labels); ++image) {
@@ -126,7 +126,10 @@ class Localizer::Look {
     if (!localizer_.classifies() || !prediction_.logits.defined()) return found;
     const auto logits = on_host(prediction_.logits);
     found.ranked_labels = top_five(logits);
-    const auto probabilities = logits.softmax(1);
+    for (const auto& row : logits.to(at::kFloat).unbind()) {
+      found.class_scores.emplace_back(row.const_data_ptr<float>(), row.const_data_ptr<float>() + row.numel());
+    }
+    const auto probabilities = probabilities_of(logits);
     for (std::size_t position = 0; position < rows.size(); ++position) {
       // One object takes nearly all the probability, so a second is judged by its share of the image.
       const bool is_another = shares_.defined() && rows[position] % maps.size(1) > 0;
@@ -140,6 +143,12 @@ class Localizer::Look {
   Prediction extracted(Inputs inputs) const {
     inputs.features = features_;
     return extract(localizer_.options_.extraction, localizer_.model_->config, *localizer_.model_->method, inputs);
+  }
+
+  /// A network that was trained on several labels an image judges each class alone.
+  at::Tensor probabilities_of(const at::Tensor& logits) const {
+    const bool is_fitted = find_method(localizer_.model_->config.wsol_method).is_fitted;
+    return localizer_.provenance_.course.contains("labels") && !is_fitted ? logits.sigmoid() : logits.softmax(1);
   }
 
   at::Tensor on_host(const at::Tensor& values) const {
@@ -212,11 +221,15 @@ void ModelMaps::begin(const Split& split, std::vector<ImageRange> batches) {
 
 MapBatch ModelMaps::next() {
   const auto batch = loader_->next().value();
-  std::vector<std::int64_t> labels(batch.views.size());
-  std::ranges::transform(batch.views, labels.begin(), [&](const View& view) { return split_->label(view.image); });
+  std::vector<std::vector<int>> labels;
+  labels.reserve(batch.views.size());
+  for (const auto& view : batch.views)
+    labels.emplace_back(split_->labels(view.image).begin(), split_->labels(view.image).end());
   try {
-    auto found = localizer_.localize(std::span(batch.pixels).first(labels.size() * side() * side() * 3), labels);
-    return {std::move(found.read_map), std::move(found.ranked_labels)};
+    auto found =
+        localizer_.localize_classes(std::span(batch.pixels).first(labels.size() * side() * side() * 3), labels);
+    if (!split_->has_several_classes()) found.class_scores.clear();
+    return {std::move(found.read_map), std::move(found.ranked_labels), std::move(found.class_scores)};
   } catch (const Localizer::NotFinite&) {
     was_not_finite_ = true;
     throw;

@@ -65,8 +65,10 @@ void OpenRun::finish_epoch(int epoch, const std::optional<EpochPace>& pace, cons
     return diverge(
         fmt::format("training diverged in epoch {}: the maps of val are no longer finite; try a lower --lr", epoch));
   }
-  log::info("Epoch {}/{}  val    {} {:.2f}{}", epoch, config_.epochs, result->metric, result->localization,
-            result->classification ? fmt::format("  classification {:.2f}", *result->classification) : "");
+  const auto* precision = result->find_score("mAP");
+  log::info("Epoch {}/{}  val    {} {:.2f}{}{}", epoch, config_.epochs, result->metric, result->localization,
+            result->classification ? fmt::format("  classification {:.2f}", *result->classification) : "",
+            precision != nullptr ? fmt::format("  mAP {:.2f}", precision->value) : "");
 
   state_.history.push_back({epoch, "val", std::nullopt, result->classification, result->localization});
   state_ = {.epochs_done = epoch, .history = state_.history};

@@ -19,6 +19,7 @@ class RefinedMaps : public MapSource {
 
   void begin(const Split& split, std::vector<ImageRange> batches) override {
     loader_.emplace(split, std::ssize(batches), whole_images(batches), LoaderOptions{map_side, map_side, threads_});
+    split_ = split;
     source_->begin(split, std::move(batches));
   }
 
@@ -26,15 +27,25 @@ class RefinedMaps : public MapSource {
     auto batch = source_->next();
     const auto loaded = loader_->next().value();
     const auto count = std::ssize(loaded.views);
-    const auto maps = at::empty({count, 1, map_side, map_side}, at::kFloat);
-    parallel_for(count, threads_, [&, values = maps.data_ptr<float>()](std::int64_t position, int /*worker*/) {
-      ScoreMap map(map_pixels);
-      batch.read_map(position, map);
-      std::ranges::copy(map, values + (position * map_pixels));
-    });
+    // Each image has a place for as many maps as any of them has labels.
+    std::int64_t most = 1;
+    for (const auto& view : loaded.views) most = std::max(most, std::ssize(split_->labels(view.image)));
+    std::vector<std::int64_t> places;
+    for (std::int64_t image = 0; image < count; ++image) {
+      for (std::int64_t turn = 0; turn < std::ssize(split_->labels(loaded.views[image].image)); ++turn)
+        places.push_back((image * most) + turn);
+    }
+    const auto maps = at::zeros({count, most, map_side, map_side}, at::kFloat);
+    parallel_for(std::ssize(places), threads_,
+                 [&, values = maps.data_ptr<float>()](std::int64_t position, int /*worker*/) {
+                   ScoreMap map(map_pixels);
+                   batch.read_map(position, map);
+                   std::ranges::copy(map, values + (places[position] * map_pixels));
+                 });
     const auto device = refiner_->device();
     const auto images = normalised_images(std::span(loaded.pixels).first(count * map_pixels * 3), map_side, device);
-    batch.read_map = map_reader(finite_on_host(refiner_->refine(upload(maps, device), images), "--refine"), {});
+    const auto refined = finite_on_host(refiner_->refine(upload(maps, device), images), "--refine");
+    batch.read_map = map_reader(refined.flatten(0, 1).index_select(0, at::tensor(places)).unsqueeze(1), {});
     return batch;
   }
 
@@ -53,6 +64,7 @@ class RefinedMaps : public MapSource {
   std::unique_ptr<MapSource> source_;
   std::shared_ptr<const Refiner> refiner_;
   int threads_;
+  std::optional<Split> split_;
   std::optional<Loader> loader_;
 };
 

@@ -16,7 +16,7 @@ std::vector<std::pair<std::string, std::string>> watched_overlays(const Result& 
   const auto count = std::min(watched_images, val.size());
   std::vector<std::int64_t> chosen(count);
   for (std::int64_t place = 0; place < count; ++place) chosen[place] = place * val.size() / count;
-  const auto images = val.select(chosen);
+  const auto images = val.select(chosen).scored_classes();
   const auto maps = read_all_maps(source, images);
   std::vector<std::pair<std::string, std::string>> files;
   for (std::int64_t image = 0; image < count; ++image) {

@@ -1,5 +1,7 @@
 #include "wsol/train/training_data.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <unordered_set>
@@ -45,6 +47,19 @@ TruthMask filled_boxes(const std::vector<Box>& boxes) {
   return mask;
 }
 
+Split with_labels_for(const MethodInfo& method, Split train) {
+  if (method.takes_several_labels || !train.has_several_classes()) return train;
+  std::vector<std::string> others;
+  for (const auto& other : methods()) {
+    if (other.takes_several_labels) others.push_back(other.name);
+  }
+  throw InputError(
+      "--wsol_method {} needs one class an image, and those of {} have several. Use one of {} or a method in Python, "
+      "or "
+      "make the lists with --several_classes largest",
+      method.name, train.dataset(), fmt::join(others, ", "));
+}
+
 bool draws_val(const TrainConfig& config) {
   return find_method(config.model.wsol_method).trains_on_truth || config.num_val_sample_per_class > 0;
 }
@@ -73,14 +88,16 @@ bool is_as_tested(const Checkpoint& checkpoint, const Split& test, const Communi
 }  // namespace
 
 TrainingData open_training_data(const TrainConfig& config, const Communicator& group) {
-  if (!find_method(config.model.wsol_method).trains_on_truth) {
-    return {open_split(config.data, {"train", config.resize_size, config.proxy_training_set}, group),
+  const auto& method = find_method(config.model.wsol_method);
+  if (!method.trains_on_truth) {
+    return {with_labels_for(method,
+                            open_split(config.data, {"train", config.resize_size, config.proxy_training_set}, group)),
             open_val(config, config.extraction.side(config.model), group)};
   }
   // Pixels stored already resized serve one size only, and val is read at two here.
   auto any_size = config;
   any_size.data.storage = "original";
-  const auto val = open_val(any_size, config.extraction.side(config.model), group);
+  const auto val = with_labels_for(method, open_val(any_size, config.extraction.side(config.model), group));
   const auto [kept, held_out] = hold_out_a_fifth(val, config.seed);
   return {val.select(kept), val.select(held_out)};
 }
@@ -90,6 +107,7 @@ Provenance provenance_of(const TrainConfig& config, const TrainingData& data, co
                         starting_weights_of(config, group)};
   provenance.trained_on.is_drawn_by_seed = find_method(config.model.wsol_method).trains_on_truth;
   provenance.chosen_on.is_drawn_by_seed = draws_val(config);
+  if (data.train.has_several_classes()) provenance.course["labels"] = "several";
   return provenance;
 }
 

@@ -73,7 +73,7 @@ TEST_F(OwnDataset, CocoAsItIsPublished) {
   add("train2017/broken.jpg", "");
   add_jpeg("val2017/background.jpg");
   EXPECT_THAT(
-      lists("--boxes dataset/Mine/annotations"),
+      lists("--boxes dataset/Mine/annotations --several_classes leave_out"),
       AllOf(HasSubstr("not in pixels: 1,"), HasSubstr("does not list: 1,"), HasSubstr("unreadable: 1,"),
             HasSubstr("ignored objects: 1,"), HasSubstr("hold no boxes: 2,"), HasSubstr("repeat another file's: 1,"),
             HasSubstr("keeps them): 1, such as train2017/11.jpg"), HasSubstr("cannot be read: 1,"),
@@ -81,9 +81,35 @@ TEST_F(OwnDataset, CocoAsItIsPublished) {
   EXPECT_THAT(sizes(), ElementsAre(8, 3, 3));
   lists("--boxes dataset/Mine/annotations --several_classes largest --test_share 0");
   EXPECT_THAT(listed("train").labels, ElementsAre(0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1));
+  EXPECT_THAT(lists("--boxes dataset/Mine/annotations --test_share 0"), HasSubstr("12 images, 13 boxes; 13 pairs"));
+  EXPECT_THAT(read_file(metadata / "train/class_labels.txt"), HasSubstr("train2017/11.jpg,0,1\n"));
+  EXPECT_THAT(read_file(metadata / "train/localization.txt"),
+              HasSubstr("11.jpg,4,2,24,12,1\ntrain2017/11.jpg,0,0,40,20,0\n"));
   add("annotations/other.json", coco({"1.jpg"}));
   add("annotations/other_train.json", coco({"1.jpg"}));
   EXPECT_THAT(refusal("--boxes dataset/Mine/annotations"), HasSubstr("give it different boxes"));
+}
+
+TEST_F(OwnDataset, VocWithItsClassMasksAndBoxes) {
+  for (const auto& item : items()) {
+    add_jpeg(filled("JPEGImages/{name}.jpg", item));
+    add(filled("SegmentationClass/{name}.png", item), flat_image({40, 20}, 15, ".png"));
+    add(filled("Annotations/{name}.xml", item),
+        "<annotation><source><database>The VOC2007 Database</database></source><object><name>dog</name><bndbox>"
+        "<xmin>5</xmin><ymin>3</ymin><xmax>24</xmax><ymax>12</ymax></bndbox></object></annotation>");
+  }
+  const std::string masks = "--class_masks dataset/Mine/SegmentationClass";
+  EXPECT_THAT(lists(masks + " --boxes dataset/Mine/Annotations"), HasSubstr("named as in PASCAL VOC"));
+  const auto test = listed("test");
+  EXPECT_THAT(test.labels_of(0), ElementsAre(11, 14));
+  EXPECT_THAT(test.box_labels, Each(11));
+  EXPECT_THAT(test.boxes, Each(box));
+  EXPECT_THAT(std::string(test.class_masks[0]), HasSubstr("SegmentationClass/00"));
+  lists(masks);
+  EXPECT_EQ(listed("test").truth_kind, TruthKind::masks);
+  EXPECT_THAT(listed("test").all_labels, Each(14));
+  write_file(folder / "names.txt", "_background_\nant\nbee\n");
+  EXPECT_THAT(refusal(masks + " --class_names names.txt"), HasSubstr("has the value 15, but only 1 to 2"));
 }
 
 TEST_F(OwnDataset, PredictionsComeBackWithTheirBestClass) {

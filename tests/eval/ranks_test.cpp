@@ -35,6 +35,18 @@ TEST_F(Ranks, MasksGiveTheResultOfOneProcess) {
   expect_as_alone(toy(19, TruthKind::masks), MadeMaps::cluttered(0.8), {.bootstrap_resamples = 101, .batch_size = 1});
 }
 
+TEST_F(Ranks, SeveralClassesAndEveryScoreGiveTheResultOfOneProcess) {
+  const auto root = source_folder() / "tests/eval/several";
+  const DataOptions data{"Several", root / "dataset", root / "metadata", "", folder / "shards"};
+  const auto split = open_split(data, {.name = "test"}, world());
+  EvalOptions options{.bootstrap_resamples = 31, .batch_size = 2};
+  for (const auto& extra : extra_names) options.scores.emplace_back(extra.word);
+  const auto shared = evaluate(split, *open_map_source({root / "maps"}), options, world());
+  if (world().rank() < world().size() - 1) return;
+  EXPECT_EQ(stored_form(shared, folder / "shared/result"),
+            stored_form(evaluate(split, *open_map_source({root / "maps"}), options, {}), folder / "alone/result"));
+}
+
 TEST_F(Ranks, FewerImagesThanRanksAndMoreThanASlab) {
   const auto split = toy(2100);
   expect_as_alone(split.select({5}), MadeMaps::cluttered(0.8), {});

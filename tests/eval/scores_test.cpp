@@ -122,8 +122,8 @@ TEST_F(Scores, TheIntervalIsTheBinomialOneWhereThatApplies) {
   const auto result = evaluate_maps(split, maps, {.cam_curve_interval = 0.1, .bootstrap_resamples = 4000});
   EXPECT_NEAR(result.interval->low, 50 - 4.9, 0.4);
   EXPECT_NEAR(result.interval->high, 50 + 4.9, 0.4);
-  EXPECT_NE(bootstrap_interval(result, {.resamples = 20, .seed = 1}, {}).low,
-            bootstrap_interval(result, {.resamples = 20}, {}).low);
+  EXPECT_NE(resample_interval(result, {.resamples = 20, .seed = 1}).low,
+            resample_interval(result, {.resamples = 20}).low);
   EXPECT_FALSE(evaluate_maps(split.select({0}), maps, {.bootstrap_resamples = 0}).interval);
 
   // Eight more right answers are lost in that interval, but not in the paired one.

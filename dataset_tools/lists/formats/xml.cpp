@@ -60,12 +60,14 @@ Row read_voc(const pugi::xml_node& root, Source& source, Omissions& omissions) {
   row.kind = RegionKind::boxes;
   row.names.emplace_back(trim(root.child_value("filename")));
   row.size = {root.child("size").child("width").text().as_int(), root.child("size").child("height").text().as_int()};
+  const std::string_view database = trim(root.child("source").child_value("database"));
   for (const auto object : root.children("object")) {
     const auto is_set = [&](const char* name) { return is_yes(voc_property(object, name)); };
     if (const auto corners = bounds_of_voc_object(object)) {
       row.regions.push_back({.category = std::string(trim(object.child_value("name"))),
                              .corners = *corners,
-                             .is_ignored = is_set("difficult") || is_set("ignore") || is_set("iscrowd")});
+                             .is_ignored = is_set("difficult") || is_set("ignore") || is_set("iscrowd"),
+                             .counts_from_one = database.starts_with("The VOC20")});
     } else {
       omissions.add(unreadable_boxes, fmt::format("one in {}", source.path));
     }

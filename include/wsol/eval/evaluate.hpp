@@ -25,6 +25,7 @@ struct EvalOptions {
   int bootstrap_resamples = 1000;         ///< 0 gives no interval.
   /// A folder for .npy files, or an .h5 file. Empty or FALSE saves nothing, and TRUE means `default_scoremap_path`.
   std::filesystem::path save_scoremaps;
+  std::vector<std::string> scores;  ///< The words of Extras.
 
   /// Binds a flag to each field above.
   void add_flags(Flags& flags);

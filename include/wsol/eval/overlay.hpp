@@ -32,7 +32,7 @@ Picture as_picture(std::span<const std::uint8_t> rgb, int side);
 /// An image by way of the size that a model saw, which may be the only one in the shards.
 Picture read_as_seen(const Split& images, std::int64_t index, int side);
 
-/// The source's map of each image, for a selection of a few. Makes no collective call.
+/// The source's map of each image's first label, for a selection of a few. Makes no collective call.
 std::vector<ScoreMap> read_all_maps(MapSource& source, const Split& images);
 
 }  // namespace wsol

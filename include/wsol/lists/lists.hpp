@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -23,14 +24,17 @@ inline constexpr int max_classes = 1'000'000;
 /// The file that stands beside lists that were derived from ImageNet's images, and says so.
 inline constexpr const char* derived_lists_note = "NOT_OFFICIAL.txt";
 
+/// A list that a split may have besides the benchmark's.
+inline constexpr const char* class_masks_file = "class_masks.txt";
+
 /// x0, y0, x1 and y1 in an image's own pixels.
 using Corners = std::array<double, 4>;
 
 /// What the lists of one split say, column by column.
 struct SplitLists {
   StringTable ids;
-  std::vector<std::int32_t> labels;
-  std::vector<ImageSize> sizes;  ///< 0 x 0 where none is listed.
+  std::vector<std::int32_t> labels;  ///< The lowest, where an image has several.
+  std::vector<ImageSize> sizes;      ///< 0 x 0 where none is listed.
   TruthKind truth_kind = TruthKind::none;
   std::vector<std::uint64_t> truth_ends;  ///< Where each image's part of `boxes` or `mask_paths` ends.
   std::vector<Box> boxes;                 ///< In the image's own pixels.
@@ -39,7 +43,20 @@ struct SplitLists {
   /// `boxes` before they were truncated. Empty if no corner of the split has a fraction.
   std::vector<Corners> exact_boxes;
 
+  // These are empty in lists of the benchmark's form, which has one class an image.
+  std::vector<std::int32_t> all_labels;   ///< Each image's, ascending.
+  std::vector<std::uint64_t> label_ends;  ///< Where each image's part of those ends.
+  std::vector<std::int32_t> box_labels;
+  StringTable class_masks;  ///< A path for each image, or none. Without boxes they are the truth too.
+
   std::int64_t size() const { return ids.size(); }
+  /// Whether an image may have several.
+  bool has_several_classes() const { return !label_ends.empty(); }
+  bool has_class_masks() const { return class_masks.size() > 0; }
+  bool has_mask_files() const { return truth_kind == TruthKind::masks || has_class_masks(); }
+  /// Whether the truth is each image's own mask files, which make a TruthMask.
+  bool has_binary_masks() const { return truth_kind == TruthKind::masks && !has_class_masks(); }
+  std::span<const std::int32_t> labels_of(std::int64_t image) const;
   /// The start and end of the image's part of `boxes` or `mask_paths`.
   std::pair<std::int64_t, std::int64_t> truth_of(std::int64_t image) const;
   /// Adds an image of `other` at the end.
@@ -50,14 +67,17 @@ struct SplitLists {
   std::uint64_t unordered_digest() const;
 };
 
-/// The image's true boxes on the grid of `map_side`.
-std::vector<Box> scaled_boxes(const SplitLists& lists, std::int64_t image);
+/// The image's true boxes, or those of one of its classes.
+std::vector<Corners> listed_boxes(const SplitLists& lists, std::int64_t image, std::optional<int> label = {});
+/// The same on the grid of `map_side`.
+std::vector<Box> scaled_boxes(const SplitLists& lists, std::int64_t image, std::optional<int> label = {});
 
 /// A digest of some images' ids, labels and truth, in the order in which they are added. Results and checkpoints store
 /// it, so it must never change.
 class TruthFingerprint {
  public:
-  /// `mask_checksum` is the checksum of the image's TruthMask, if the lists are of masks.
+  /// `mask_checksum` is the checksum of the image's TruthMask, if the lists are of masks, or of its ClassMask's runs
+  /// if they have those.
   void add(const SplitLists& lists, std::int64_t image, std::uint64_t mask_checksum = 0);
   std::uint64_t value() const { return digest_.value(); }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct RawMap {
   int height = 0;
   int width = 0;
   std::vector<double> values;
+  int significant_bits = std::numeric_limits<double>::digits;  ///< Of the floats in which it was stored.
 
   /// Takes the height and width from an array's shape, without allocating. Errors name `origin`.
   void set_shape(const std::vector<std::size_t>& shape, const std::string& origin) {
@@ -38,5 +40,11 @@ struct RawMap {
 
   std::size_t pixels() const { return static_cast<std::size_t>(height) * width; }
 };
+
+struct ClassMap : RawMap {
+  int label = 0;
+};
+/// Those of one image. In seed mIoU the earlier wins a tie.
+using ClassMaps = std::vector<ClassMap>;
 
 }  // namespace wsol

@@ -5,6 +5,7 @@
 /// Losses, each as this rank's part of a mean over the whole batch, and the operations on maps that they need.
 namespace wsol {
 
+/// Of a softmax; or for several labels an image (Inputs::labels), the mean over the classes of each one's own.
 at::Tensor cross_entropy(const at::Tensor& logits, const at::Tensor& labels, const Pass& pass);
 
 /// Binary cross-entropy on logits, averaged over the marked pixels of all ranks; 0 if there are none. Collective.

@@ -12,7 +12,7 @@ namespace wsol {
 /// One rank's part of a batch, on its device. N may be 0 in training.
 struct Inputs {
   at::Tensor images;    ///< N x 3 x H x W, normalised, channels last.
-  at::Tensor labels;    ///< N, int64.
+  at::Tensor labels;    ///< N, int64. In training on several classes an image, N x classes floats of 0 and 1.
   at::Tensor truth;     ///< N x 1 x H x W of TruthMask's values; only for training a method that trains on truth.
   at::Tensor features;  ///< Method::frozen_features of the images, if the caller has them. They must not be changed.
 };

@@ -48,7 +48,14 @@ struct MethodInfo {
   /// It has no parameters and no use for a learning rate: its `loss` adds to buffers, and one epoch fits it.
   bool is_fitted = false;
   bool can_share_trunk = false;  ///< Whether it has Method::frozen_features.
+  /// Whether its loss takes Inputs::labels of several classes an image.
+  bool takes_several_labels = false;
 };
+
+inline MethodInfo taking_several_labels(MethodInfo method) {
+  method.takes_several_labels = true;
+  return method;
+}
 
 /// The choices of --wsol_method. A program may add to them before it reads flags.
 std::vector<MethodInfo>& methods();

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "wsol/metrics/errors.hpp"
 #include "wsol/metrics/rule.hpp"
 #include "wsol/metrics/types.hpp"
 
@@ -39,6 +40,7 @@ class BoxFinder {
   /// For each cut from 0 to peak(), the best IoU of any candidate with any true box.
   std::vector<double> best_ious(std::span<const Box> truth) const;
   Evidence evidence(std::span<const Box> truth) const;
+  Silhouette silhouette() const;
 
  private:
   struct Buffers;

@@ -25,8 +25,13 @@ using ScoreResamples = std::function<void(std::int64_t first, std::span<double> 
 /// Fills all of `scores` by calls of `score`, which several processes may divide among them. Empty makes one call.
 using ShareResamples = std::function<void(std::span<double> scores, const ScoreResamples& score)>;
 
-/// The interval of a result's headline score, with thresholds chosen anew in each resample. Needs its outcomes.
-Interval resample_interval(const Result& result, const BootstrapOptions& options, const ShareResamples& share = {});
+/// The interval of a result's headline score, or of an Extra that it has, with thresholds chosen anew in each resample.
+/// Needs its outcomes.
+Interval resample_interval(const Result& result, const BootstrapOptions& options, const ShareResamples& share = {},
+                           std::optional<Extra> extra = {});
+
+/// Gives the result each of those intervals.
+void add_intervals(Result& result, const BootstrapOptions& options, const ShareResamples& share = {});
 
 /// Whether both say what the images held that their maps were made from, and disagree.
 bool saw_other_images(const Result& a, const Result& b);

@@ -65,6 +65,9 @@ void require_scores(std::span<const double> values, std::string_view origin);
 bool normalize_map(std::span<const double> raw, int height, int width, Normalization normalization, ScoreMap& map,
                    double ivr_percentile = default_ivr_percentile);
 
+/// The normalisation alone, of any number of finite values.
+void normalize_values(std::span<double> values, Normalization normalization, double ivr_percentile);
+
 /// Resizes scores in [0, 1] bilinearly.
 void resize_map(std::span<const double> scores, int height, int width, ScoreMap& map);
 

@@ -30,8 +30,9 @@ struct Resampled {
   std::vector<double> means;  ///< Over the seeds, in each resample.
 };
 
-/// Needs their outcomes.
-Resampled resample(const Repeats& repeats, const BootstrapOptions& options, const ShareResamples& share = {});
+/// Needs their outcomes. With an Extra, which all must have, it is of that score.
+Resampled resample(const Repeats& repeats, const BootstrapOptions& options, const ShareResamples& share = {},
+                   std::optional<Extra> extra = {});
 /// It leaves out the spread over seeds.
 Interval interval_over_images(const Resampled& resampled, const BootstrapOptions& options);
 
@@ -41,6 +42,8 @@ struct SeedComparison {
   Spread second;
   Interval over_images;  ///< With all runs scored on the same resamples.
   Interval interval;     ///< Over images and seeds. A side with one run adds nothing, since its spread is not known.
+  /// The `interval` of each Extra that all runs have, by its title.
+  std::vector<std::pair<std::string, Interval>> of_extras;
 
   double difference() const { return second.mean - first.mean; }
   bool is_significant() const { return interval.low > 0 || interval.high < 0; }

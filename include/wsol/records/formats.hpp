@@ -24,10 +24,10 @@ struct Format {
 /// docs/reference/ specifies each.
 namespace formats {
 inline constexpr Format checkpoint{"checkpoint", 2};
-inline constexpr Format evaluator{"evaluator", 1};
+inline constexpr Format evaluator{"evaluator", 2};
 inline constexpr Format map_folder{"saved maps", 2};
 inline constexpr Format map_stack{"saved maps", 1};
-inline constexpr Format outcomes{"outcomes", 1};
+inline constexpr Format outcomes{"outcomes", 2};
 inline constexpr Format predictions{"predictions", 1};
 inline constexpr Format progress{"progress", 1};
 inline constexpr Format result{"result", 1};

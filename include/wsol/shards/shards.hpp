@@ -38,6 +38,7 @@ struct ShardTable {
   std::vector<std::uint64_t> mask_checksums;
   std::vector<std::uint64_t> file_checksums;  ///< In resized storage, of the files that the pixels came from.
   MaskRule mask_rule;
+  StringTable class_runs;  ///< The bytes of each image's ClassMask::runs, if the lists have class masks.
 
   /// Of each image's file. Empty if they are unknown.
   const std::vector<std::uint64_t>& checksums_of_files() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 #include "wsol/core/image_size.hpp"
 #include "wsol/dist/communicator.hpp"
 #include "wsol/lists/truth_kind.hpp"
+#include "wsol/metrics/class_mask.hpp"
 #include "wsol/metrics/types.hpp"
 #include "wsol/shards/options.hpp"
 #include "wsol/shards/split_origin.hpp"
@@ -38,22 +40,38 @@ class Split {
   /// By label. Empty if they are unknown.
   const std::vector<std::string>& class_names() const;
   const SplitOrigin& origin() const;
+  /// Whether the lists allow an image several.
+  bool has_several_classes() const;
+  bool has_class_masks() const;
 
   std::string_view id(std::int64_t image) const;
-  int label(std::int64_t image) const;
+  /// Ascending, and at least one.
+  std::span<const std::int32_t> labels(std::int64_t image) const;
+  /// The first of them.
+  int label(std::int64_t image) const { return labels(image).front(); }
+  /// The name under which the map of that label is stored: the id, or with several classes "<label>/<id>".
+  std::string map_name(std::int64_t image) const;
   /// The checksum of the image's file, which its copies share. Unknown where image_fingerprint() is.
   std::optional<std::uint64_t> content(std::int64_t image) const;
-  /// Of the image's file. Needs SplitRequest::side.
+  /// Of the image's file. Needs SplitRequest::side, boxes or class masks.
   ImageSize image_size(std::int64_t image) const;
-  /// The true boxes, scaled to `map_side`. Needs TruthKind::boxes.
-  std::vector<Box> boxes(std::int64_t image) const;
-  /// Needs TruthKind::masks.
-  TruthMask mask(std::int64_t image) const;
+  /// The true boxes of all its labels, or of one, scaled to `map_side`. Needs TruthKind::boxes.
+  std::vector<Box> boxes(std::int64_t image, std::optional<int> label = {}) const;
+  /// The same in the image's own pixels.
+  std::vector<std::array<double, 4>> exact_boxes(std::int64_t image, std::optional<int> label = {}) const;
+  /// Likewise. Needs TruthKind::masks.
+  TruthMask mask(std::int64_t image, std::optional<int> label = {}) const;
+  ClassMask class_mask(std::int64_t image) const;
   /// Writes the image, resized as the protocol says, as `side` x `side` x 3 bytes of RGB. Needs SplitRequest::side.
   void read_pixels(std::int64_t image, int side, std::span<std::uint8_t> rgb) const;
 
   /// Those images, in that order.
   Split select(std::vector<std::int64_t> images) const;
+  /// Each image once for each of its labels, as if it had only that one. It is for reading: a result or a record is of
+  /// whole images.
+  Split by_class() const;
+  /// Of those, the ones that have truth. They are in the order of a result's outcomes.
+  Split scored_classes() const;
 
   struct Contents;
   explicit Split(std::shared_ptr<const Contents> contents);
@@ -62,8 +80,12 @@ class Split {
   /// The image's place in the whole split.
   std::int64_t place(std::int64_t image) const;
 
+  /// `label`, or else the only one that by_class left the image.
+  std::optional<int> label_in_view(std::int64_t image, std::optional<int> label) const;
+
   std::shared_ptr<const Contents> contents_;
   std::shared_ptr<const std::vector<std::int64_t>> selection_;
+  std::shared_ptr<const std::vector<std::int32_t>> only_labels_;  ///< For each of `selection_`, after by_class.
 };
 
 struct SplitRequest {

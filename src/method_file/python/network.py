@@ -113,7 +113,7 @@ class Network:
                 .to(images.dtype)
                 .expand(1, *images.shape[1:])
             )
-            labels = labels.new_zeros(1)
+            labels = labels.new_zeros(1, *labels.shape[1:])
         with torch.autocast(images.device.type, torch.bfloat16, enabled=images.dtype == torch.bfloat16):
             loss = self.module.loss(self.forward(images, is_training=True), labels)
         terms = dict(loss) if isinstance(loss, Mapping) else {"": loss}
@@ -141,9 +141,6 @@ class Network:
             setattr(self.module.get_submodule(owner), member, held.copy_(buffer.detach()))
 
     @torch.no_grad()
-    def predict(self, images: torch.Tensor, labels: torch.Tensor) -> list[torch.Tensor]:
+    def predict(self, images: torch.Tensor) -> list[torch.Tensor]:
         output = self.forward(images, is_training=False)
-        maps = output["maps"]
-        if maps.shape[1] > 1:
-            maps = maps.gather(1, labels.view(-1, 1, 1, 1).expand(-1, 1, *maps.shape[2:]))
-        return [output["logits"], maps]
+        return [output["logits"], output["maps"]]
