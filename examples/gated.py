@@ -2,8 +2,9 @@
 
 import timm
 import torch
-import wsol_dist
 from torch.nn.functional import cross_entropy
+
+import wsol_dist
 
 
 class Gated(wsol_dist.Method):

@@ -2,6 +2,7 @@
 
 import timm
 import torch
+
 import wsol_dist
 
 

@@ -19,7 +19,7 @@ class Method(torch.nn.Module):
     space: ClassVar[Mapping[str, str]] = {}
     """What a sweep draws for some of the settings, as the lines of a search space say it."""
 
-    def loss(self, output: Mapping[str, torch.Tensor], labels: torch.Tensor) -> torch.Tensor | dict[str, torch.Tensor]:
+    def loss(self, output: dict[str, torch.Tensor], labels: torch.Tensor) -> torch.Tensor | dict[str, torch.Tensor]:
         """A mean over these images, or several by name, which are added.
 
         Where images have several classes, `labels` is N x classes of 0 and 1, and otherwise N numbers of classes.

@@ -1,8 +1,9 @@
 """A small method with all that a module may have which a trainer can get wrong."""
 
 import torch
-import wsol_dist
 from torch import nn
+
+import wsol_dist
 
 
 class Awkward(wsol_dist.Method):

@@ -8,8 +8,9 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
-import wsol_dist
 from _wsol_network import Refusal
+
+import wsol_dist
 
 MODULE_NAME = "wsol_method_file"
 

@@ -96,9 +96,8 @@ class Network:
             isinstance(maps, torch.Tensor) and maps.dim() == 4 and maps.shape[:2] in ((count, self.classes), (count, 1))
         )
         if not is_training and not fits:
-            raise Refusal(
-                f'"maps" of {self.name} must be of shape [{count}, {self.classes} or 1, height, width]; it is {describe(maps)}'
-            )
+            shape = f"[{count}, {self.classes} or 1, height, width]"
+            raise Refusal(f'"maps" of {self.name} must be of shape {shape}; it is {describe(maps)}')
         return output
 
     def loss(

@@ -1,4 +1,4 @@
-"""Makes the PyTorch of a --method_file believe in the simulated GPU, which the program has given their common LibTorch."""
+"""Makes the PyTorch of a --method_file believe in the simulated GPU."""
 
 import os
 
