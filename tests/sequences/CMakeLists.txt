@@ -1,6 +1,6 @@
 add_library(fork_server MODULE fork_server.cpp)
 set_target_properties(fork_server PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-target_link_libraries(fork_server PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(fork_server PRIVATE ${CMAKE_DL_LIBS} rt)
 wsol_configure_target(fork_server)
 
 wsol_add_test(sequences

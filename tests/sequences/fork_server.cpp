@@ -5,6 +5,7 @@
 // A request is a line of the folder, the kind of trouble, its moment and the arguments, with tabs between them. The
 // answer is the child's output, a zero byte, and a line with its status. A paused child goes on at the next line.
 #include <dlfcn.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,6 +95,9 @@ int serve(int /*count*/, char** arguments, char** /*environment*/) {
       answer(paused_status);
       ::kill(child, std::getline(std::cin, request) ? SIGCONT : SIGKILL);
     }
+    // LLVM's OpenMP would remove this in a destructor. One that a full disk left empty crashes the next owner of the
+    // id.
+    ::shm_unlink(("/__KMP_REGISTERED_LIB_" + std::to_string(child) + '_' + std::to_string(::getuid())).c_str());
     answer(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
   }
   return hidden<int()>("MPI_Finalize")();
