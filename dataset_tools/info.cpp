@@ -107,7 +107,7 @@ void refuse_other_file(const fs::path& path, const DataOptions& data) {
   bool is_sheet = false;
   try {
     check_file_size(path, max_image_bytes);
-    is_sheet = is_size_of_contact_sheet(read_image_size(read_file(path), path.string()));
+    is_sheet = is_size_of_contact_sheet(read_image_size(read_file(path), path.string()), map_side);
   } catch (const InputError&) {
     is_sheet = false;  // It is not even an image.
   }
@@ -116,20 +116,24 @@ void refuse_other_file(const fs::path& path, const DataOptions& data) {
 }
 
 void write_contact_sheet(const Split& split, int images, const fs::path& path) {
-  constexpr std::size_t caption_letters = 28;
+  constexpr std::size_t caption_letters = 33;
   const auto count = std::min<std::int64_t>(images, split.size());
+  const auto names = class_names_to_show(split);
   std::vector<Picture> pictures;
   std::vector<std::string> captions;
   auto drawn = RandomStream(0, "contact sheet").permutation(split.size());
   drawn.resize(count);
   std::ranges::sort(drawn);
   for (const auto image : drawn) {
-    draw_truth(pictures.emplace_back(read_picture(split, image)), split, image);
+    draw_truth(pictures.emplace_back(read_picture(split, image, map_side, map_side)), split, image);
     const auto id = split.id(image);
-    captions.push_back(fmt::format("{}: {}", fmt::join(split.labels(image), ","),
-                                   id.substr(id.size() - std::min(id.size(), caption_letters))));
+    std::string name;
+    for (const int label : split.labels(image)) name += (name.empty() ? "" : ",") + names.at(label);
+    name = name.substr(0, caption_letters - 8);
+    captions.push_back(
+        fmt::format("{}: {}", name, id.substr(id.size() - std::min(id.size(), caption_letters - name.size()))));
   }
-  write_file(path, contact_sheet(pictures, captions, 6, path.extension()));
+  write_file(path, contact_sheet(pictures, captions, 6, path.extension(), {map_side, map_side}));
   log::info("Drew {} images of {} with their truth in {}", count, split.name(), path);
 }
 

@@ -19,10 +19,10 @@ Corners as_stored(Corners corners, const Photo& photo) {
   auto& [x0, y0, x1, y1] = corners;
   const int orientation = photo.orientation;
   if (swaps_sides(orientation)) corners = {y0, x0, y1, x1};
-  if (orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8) {
+  if (mirrors_columns(orientation)) {
     corners = {photo.size.width - x1, y0, photo.size.width - x0, y1};
   }
-  if (orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7) {
+  if (mirrors_rows(orientation)) {
     corners = {x0, photo.size.height - y1, x1, photo.size.height - y0};
   }
   return corners;
@@ -36,7 +36,8 @@ Frame frame_of(const Row& row, const Photo& photo, const std::string& drawn_on) 
   const bool fits_stored = !has_size || row.size == photo.size;
   const bool fits_upright = !has_size || row.size == upright_size(photo);
   if (!fits_stored) return fits_upright ? Frame::upright : Frame::other_size;
-  if (photo.orientation == 1 || !fits_upright || row.regions.empty() || row.source->is_prediction) return Frame::stored;
+  if (photo.orientation == 1 || !fits_upright || row.regions.empty()) return Frame::stored;
+  if (row.source->is_prediction) return row.source->is_upright ? Frame::upright : Frame::stored;
   if (drawn_on.empty()) return Frame::unknown;
   return drawn_on == "upright" ? Frame::upright : Frame::stored;
 }

@@ -20,6 +20,7 @@ struct Source {
   bool is_of_one_image = false;
   bool is_named_list = false;  ///< Whether a data.yaml says that it lists `split`.
   bool is_prediction = false;
+  bool is_upright = false;        ///< Whether a prediction says that it counts pixels after EXIF's turn.
   bool declares_classes = false;  ///< Its classes are picked from a list, so no two names are spellings of one class.
   bool is_recognised = false;     ///< Whether a reader knew its format.
   std::string doubt;              ///< Why it may hold a split that was not read, as words that follow its name.

@@ -18,7 +18,9 @@ Status report_command(std::span<const std::string> arguments, const Communicator
   if (wants_help(arguments)) {
     log::info(
         "Usage: wsol_dist report RUN... [--flag value]...\n\n"
-        "Writes one HTML file that needs no network. A RUN is a run folder, a result file or a sweep folder.\n\n"
+        "Writes one HTML file that needs no network. A RUN is a run folder, a result file or a sweep folder.\n"
+        "For a file of predictions, the page shows its least certain boxes to review.\n\n"
+        "  wsol_dist report boxes.json\n"
         "  wsol_dist report train_log/first --save_overlays overlays/\n"
         "  wsol_dist report train_log/*/ --columns iou30 iou50 iou70 top1 --scores absolute --output table.tex\n{}",
         flags.help());

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "wsol/metrics/boxes.hpp"
+#include "wsol/metrics/resize.hpp"
 
 namespace wsol {
 namespace {
@@ -14,10 +14,11 @@ constexpr std::array<Rgb, 5> heat_colours{{{0, 0, 20}, {90, 20, 120}, {200, 50, 
 
 /// Over the picture in grey, so that a colour stands for a score alone.
 Picture draw_heat(Picture picture, const ScoreMap& map) {
-  for (int pixel = 0; pixel < map_pixels; ++pixel) {
-    const double place = std::clamp(map[pixel], 0.0, 1.0) * (heat_colours.size() - 1);
+  const auto scores = map_over(map, picture.size);
+  for (std::size_t pixel = 0; pixel < scores.size(); ++pixel) {
+    const double place = std::clamp(scores[pixel], 0.0, 1.0) * (heat_colours.size() - 1);
     const auto below = std::min(static_cast<std::size_t>(place), heat_colours.size() - 2);
-    auto* rgb = &picture[3 * pixel];
+    auto* rgb = &picture.rgb[3 * pixel];
     const double grey = (rgb[0] + rgb[1] + rgb[2]) / 3.0;
     for (int channel = 0; channel < 3; ++channel) {
       const double heat = std::lerp(heat_colours[below][channel], heat_colours[below + 1][channel], place - below);
@@ -44,22 +45,30 @@ void draw_boxes(const std::vector<Box>& truth, Overlay& overlay) {
 }
 
 void draw_region(const ScoreMap& map, double threshold, const TruthMask& truth, Overlay& overlay) {
-  const auto is_taken = [&](int x, int y) {
-    return std::min(x, y) >= 0 && std::max(x, y) < map_side && map[(y * map_side) + x] >= threshold;
-  };
-  draw_mask(overlay.panels[0], truth);
   int both = 0;
   int either = 0;
   for (int pixel = 0; pixel < map_pixels; ++pixel) {
-    const int x = pixel % map_side;
-    const int y = pixel / map_side;
-    both += int{is_taken(x, y) && truth[pixel] == mask_foreground};
-    either += int{truth[pixel] == mask_foreground || (is_taken(x, y) && truth[pixel] != mask_ignored)};
-    const bool is_inner = is_taken(x - 2, y) && is_taken(x + 2, y) && is_taken(x, y - 2) && is_taken(x, y + 2);
-    if (!is_taken(x, y) || is_inner) continue;
-    for (auto& panel : overlay.panels) std::ranges::copy(predicted_colour, &panel[3 * pixel]);
+    const bool is_taken = map[pixel] >= threshold;
+    both += int{is_taken && truth[pixel] == mask_foreground};
+    either += int{truth[pixel] == mask_foreground || (is_taken && truth[pixel] != mask_ignored)};
   }
   overlay.iou = 100.0 * both / std::max(either, 1);
+
+  draw_mask(overlay.panels[0], truth);
+  const auto size = overlay.panels[0].size;
+  const auto scores = map_over(map, size);
+  const auto is_taken = [&](int x, int y) {
+    return std::min(x, y) >= 0 && x < size.width && y < size.height && scores[(y * size.width) + x] >= threshold;
+  };
+  constexpr int reach = 3;
+  for (int pixel = 0; pixel < std::ssize(scores); ++pixel) {
+    const int x = pixel % size.width;
+    const int y = pixel / size.width;
+    const bool is_inner =
+        is_taken(x - reach, y) && is_taken(x + reach, y) && is_taken(x, y - reach) && is_taken(x, y + reach);
+    if (!is_taken(x, y) || is_inner) continue;
+    for (auto& panel : overlay.panels) std::ranges::copy(predicted_colour, &panel.rgb[3 * pixel]);
+  }
 }
 
 }  // namespace
@@ -77,18 +86,10 @@ Overlay draw_overlay(const Picture& picture, const ScoreMap& map, const Split& s
   return overlay;
 }
 
-Picture as_picture(std::span<const std::uint8_t> rgb, int side) {
-  Image seen{{side, side}, std::vector<std::uint32_t>(side * side)};
-  for (int pixel = 0; pixel < side * side; ++pixel) std::memcpy(&seen.pixels[pixel], &rgb[3 * pixel], 3);
-  Picture picture(3 * map_pixels);
-  resize_image(seen, map_side, picture);
-  return picture;
-}
-
-Picture read_as_seen(const Split& images, std::int64_t index, int side) {
-  std::vector<std::uint8_t> rgb(3 * side * side);
-  images.read_pixels(index, side, rgb);
-  return as_picture(rgb, side);
+std::vector<double> map_over(const ScoreMap& map, ImageSize size) {
+  std::vector<double> scores(size.width * size.height);
+  resize_values(map, {map_side, map_side}, Filter::linear, {size.height, size.width}, scores);
+  return scores;
 }
 
 std::vector<ScoreMap> read_all_maps(MapSource& source, const Split& images) {

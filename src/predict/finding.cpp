@@ -1,12 +1,14 @@
 #include "finding.hpp"
 
-#include <cmath>
+#include <algorithm>
 
-#include "wsol/eval/overlay.hpp"
 #include "wsol/metrics/boxes.hpp"
 
 namespace wsol::prediction {
 namespace {
+
+/// Two classes' boxes that agree so well are of one object, which keeps the likelier class.
+constexpr double iou_of_one_object = 0.7;
 
 double mean_within(const ScoreMap& map, const Box& box) {
   double sum = 0;
@@ -18,36 +20,23 @@ double mean_within(const ScoreMap& map, const Box& box) {
 
 }  // namespace
 
-Finding find_object(const Localization& batch, std::int64_t place, double threshold) {
-  Finding finding{.label = batch.labels[place], .map = ScoreMap(map_pixels)};
-  batch.read_map(place, finding.map);
-  const auto box = predicted_boxes(finding.map, threshold, /*all_contours=*/false).front();
-  if (box != Box()) finding.box = box;
-  finding.confidence = batch.probabilities.empty() ? mean_within(finding.map, box) : batch.probabilities[place];
+Finding find_objects(const Localization& batch, int place, std::optional<double> threshold, bool all_regions) {
+  Finding finding;
+  for (std::int64_t position = 0; position < std::ssize(batch.images); ++position) {
+    if (batch.images[position] != place) continue;
+    const int label = batch.labels[position];
+    auto& map = finding.maps.emplace_back(map_pixels);
+    batch.read_map(position, map);
+    for (auto& region : find_regions(map, threshold, all_regions)) {
+      const auto is_the_same_object = [&](const Instance& other) {
+        return other.label != label && iou(other.region.box, region.box) >= iou_of_one_object;
+      };
+      if (std::ranges::any_of(finding.instances, is_the_same_object)) continue;
+      const double score = batch.probabilities.empty() ? mean_within(map, region.box) : batch.probabilities[position];
+      finding.instances.push_back({label, score, std::move(region), finding.maps.size() - 1});
+    }
+  }
   return finding;
-}
-
-std::array<double, 4> in_own_pixels(const Box& box, ImageSize size) {
-  const auto hundredths = [](int place, int side) { return std::round(100.0 * place * side / map_side); };
-  // The benchmark's boxes end one past their contour, except at the far edges, where they are cut back to the grid.
-  const auto end = [](int corner) { return corner == map_side - 1 ? map_side : corner; };
-  const double left = hundredths(box.x0, size.width);
-  const double top = hundredths(box.y0, size.height);
-  return {left / 100, top / 100, (hundredths(end(box.x1), size.width) - left) / 100,
-          (hundredths(end(box.y1), size.height) - top) / 100};
-}
-
-std::string overlay_file(const Picture& picture, const Finding& finding, const std::string& class_name) {
-  constexpr double dimmest = 0.15;
-  std::array panels{picture, picture};
-  for (std::size_t byte = 0; byte < picture.size(); ++byte) {
-    panels[1][byte] = static_cast<std::uint8_t>(picture[byte] * std::lerp(dimmest, 1.0, finding.map[byte / 3]));
-  }
-  for (auto& panel : panels) {
-    if (finding.box) draw_box(panel, *finding.box, predicted_colour);
-  }
-  const std::array captions{class_name, fmt::format("confidence {:.2f}", finding.confidence)};
-  return contact_sheet(panels, captions, 2, ".png");
 }
 
 }  // namespace wsol::prediction

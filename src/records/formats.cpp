@@ -1,6 +1,7 @@
 #include "wsol/records/formats.hpp"
 
 #include "wsol/core/json.hpp"
+#include "wsol/records/output.hpp"
 
 namespace wsol {
 
@@ -19,6 +20,10 @@ void Format::read(const fs::path& path, std::string_view remedy,
   } catch (const nlohmann::json::exception& error) {
     throw InputError("{} is malformed: {}; {}", path, error.what(), remedy);
   }
+}
+
+bool is_prediction_file(const fs::path& path) {
+  return file_starts_with(path, fmt::format(R"({{"info":{{"description":"{}")", predictions_description));
 }
 
 }  // namespace wsol

@@ -84,16 +84,17 @@ Surface new_surface(const Drawing& drawing, const std::string& ending, std::stri
 }  // namespace
 
 void Canvas::picture(const Picture& picture, const Rectangle& place) {
-  const Surface image(cairo_image_surface_create(CAIRO_FORMAT_RGB24, map_side, map_side), cairo_surface_destroy);
+  const auto& [size, rgb] = picture;
+  const Surface image(cairo_image_surface_create(CAIRO_FORMAT_RGB24, size.width, size.height), cairo_surface_destroy);
   check_status(cairo_surface_status(image.get()));
   auto* pixels = reinterpret_cast<std::uint32_t*>(cairo_image_surface_get_data(image.get()));
-  for (int pixel = 0; pixel < map_pixels; ++pixel) {
-    pixels[pixel] = (picture[3 * pixel] << 16) | (picture[(3 * pixel) + 1] << 8) | picture[(3 * pixel) + 2];
+  for (int pixel = 0; pixel < size.width * size.height; ++pixel) {
+    pixels[pixel] = (rgb[3 * pixel] << 16) | (rgb[(3 * pixel) + 1] << 8) | rgb[(3 * pixel) + 2];
   }
   cairo_surface_mark_dirty(image.get());
   cairo_save(context_);
   cairo_translate(context_, place.x, place.y);
-  cairo_scale(context_, place.width / map_side, place.height / map_side);
+  cairo_scale(context_, place.width / size.width, place.height / size.height);
   cairo_set_source_surface(context_, image.get(), 0, 0);
   cairo_paint(context_);
   cairo_restore(context_);

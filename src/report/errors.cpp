@@ -86,10 +86,10 @@ std::string draw_error(const ScoredImages::One& image, const ImageOutcome& outco
   }
   const bool is_mistaken = outcome.error_kind == static_cast<int>(ErrorKind::wrong_class);
   return fmt::format(
-      "<figure class='error'><img alt='{0}' src='{1}'><figcaption>class {2}{3}{4} &middot; <small>{0}</small>"
+      "<figure class='error'><img alt='{0}' src='{1}'><figcaption>{2}{3}{4} &middot; <small>{0}</small>"
       "</figcaption></figure>\n",
-      html::escape(outcome.id), html::data_url("image/jpeg", contact_sheet(panels, {}, 2, ".jpg")), outcome.label,
-      is_mistaken ? fmt::format(", taken for {}", outcome.predicted_label) : "",
+      html::escape(outcome.id), html::data_url("image/jpeg", contact_sheet(panels, {}, 2, ".jpg")),
+      html::escape(image.class_name), is_mistaken ? ", taken for " + html::escape(image.taken_for) : "",
       image.has_changed ? ", with another map than was scored" : "");
 }
 

@@ -28,10 +28,7 @@ std::vector<std::int64_t> choose_images(const Result& result, std::int64_t count
 
 std::string draw_figure(const ScoredImages::One& image, const ImageOutcome& outcome) {
   const auto& overlay = image.overlay;
-  auto facts = fmt::format("class {}", outcome.label);
-  if (outcome.predicted_label >= 0 && outcome.predicted_label != outcome.label) {
-    facts += fmt::format(", taken for {}", outcome.predicted_label);
-  }
+  const auto facts = html::escape(image.class_name + (image.taken_for.empty() ? "" : ", taken for " + image.taken_for));
   const auto drawn = image.has_changed ? fmt::format(" when scored, {:.0f} as drawn", overlay.iou) : "";
   return fmt::format(
       "<figure class='example'><img alt='{0}' src='{1}'><figcaption><b>IoU {2:.0f}{3}</b> &middot; {4} &middot; "
@@ -46,7 +43,7 @@ fs::path overlay_path(const ReportOptions& options, const char* gallery, std::in
 
 std::string overlay_file(const std::array<Picture, 2>& panels, const std::string& name, double iou) {
   const std::array captions{name, fmt::format("IoU {:.0f}", std::floor(iou))};
-  return contact_sheet(panels, captions, 2, ".png");
+  return contact_sheet(panels, captions, 2, ".png", {picture_side, picture_side});
 }
 
 std::string explain(const Result& result) {
@@ -65,12 +62,12 @@ void claim_overlays(const ReportOptions& options, Output& output) {
   if (fs::exists(folder) && !fs::is_directory(folder)) {
     throw InputError("--save_overlays {} is a file; name a folder", options.save_overlays);
   }
-  // An overlay is known by its name and its unusual size.
-  const Picture blank(3 * map_pixels);
-  const auto size = read_image_size(overlay_file({blank, blank}, "", 0), "an overlay");
+  // An overlay is known by its name and its unusual size, which was smaller in the first release.
   const auto is_overlay = [&](const fs::path& file) {
     check_file_size(file, max_image_bytes);
-    return read_image_size(read_file(file), file.string()) == size;
+    const auto size = read_image_size(read_file(file), file.string());
+    return size.width < 2 * size.height && size.width > size.height &&
+           (is_size_of_contact_sheet(size, picture_side) || is_size_of_contact_sheet(size, map_side));
   };
   for (const auto* gallery : galleries) {
     for (int place = 0; place < options.examples; ++place) {
@@ -108,7 +105,9 @@ std::string examples(const Run& run, const ReportOptions& options) {
       figures += draw_figure(image, outcome);
       if (options.save_overlays.empty()) continue;
       const auto path = overlay_path(options, galleries[gallery], place);
-      saved.write(path, overlay_file(image.overlay.panels, fs::path(outcome.id).filename(), image.overlay.iou));
+      saved.write(path, overlay_file(image.overlay.panels,
+                                     fmt::format("{}: {}", image.class_name, fs::path(outcome.id).filename().string()),
+                                     image.overlay.iou));
     }
     body += fmt::format("<h3>{}</h3>\n{}", galleries[gallery], html::grid(figures));
   }

@@ -14,6 +14,7 @@ namespace {
 
 constexpr double panel_side = 84;
 constexpr double panel_pitch = panel_side + 3;
+constexpr double row_gap = 9;  ///< With room for the class's name.
 constexpr double title_size = 8;
 constexpr double title_leading = 10;
 
@@ -70,12 +71,21 @@ ScoredImages redraw_exactly(const Run& run, const std::vector<std::int64_t>& ima
   return scored;
 }
 
+/// The photograph's place in a column, with its longer side as long as the column is wide.
+Rectangle panel_of(const Picture& picture, double column_left, double top) {
+  const double scale = panel_side / std::max(picture.size.width, picture.size.height);
+  const double width = scale * picture.size.width;
+  return {column_left + ((panel_side - width) / 2), top, width, scale * picture.size.height};
+}
+
 void outline_box(Canvas& canvas, const Rectangle& panel, const Box& box, Rgb colour, double thickness) {
-  const double scale = (panel_side - thickness) / (map_side - 1);
-  const auto place = [&](int corner) { return (thickness / 2) + (scale * std::clamp(corner, 0, map_side - 1)); };
-  canvas.outline(
-      {panel.x + place(box.x0), panel.y + place(box.y0), place(box.x1) - place(box.x0), place(box.y1) - place(box.y0)},
-      colour, thickness);
+  const auto place = [&](int corner, double length) {
+    return (thickness / 2) + ((length - thickness) * std::clamp(corner, 0, map_side - 1) / (map_side - 1));
+  };
+  const double left = place(box.x0, panel.width);
+  const double top = place(box.y0, panel.height);
+  canvas.outline({panel.x + left, panel.y + top, place(box.x1, panel.width) - left, place(box.y1, panel.height) - top},
+                 colour, thickness);
 }
 
 void draw_truth_panel(Canvas& canvas, const Rectangle& panel, const ScoredImages::One& image) {
@@ -83,6 +93,10 @@ void draw_truth_panel(Canvas& canvas, const Rectangle& panel, const ScoredImages
   if (image.mask) draw_mask(picture, *image.mask);
   canvas.picture(picture, panel);
   for (const auto& box : image.truth) outline_box(canvas, panel, box, truth_colour, 1.2);
+  constexpr double name_size = 5.5;
+  const auto lines = wrap_text(image.class_name, name_size, panel_side - 8);
+  const auto name = lines.front() + (lines.size() > 1 ? "…" : "");
+  canvas.text({panel.x + (panel.width / 2), panel.y + panel.height + name_size}, name, {name_size, Anchor::middle});
 }
 
 void draw_method_panel(Canvas& canvas, const Rectangle& panel, const ScoredImages::One& image) {
@@ -94,8 +108,8 @@ void draw_method_panel(Canvas& canvas, const Rectangle& panel, const ScoredImage
   }
   const auto label = fmt::format("{:.0f}", std::floor(overlay.iou));
   const double width = text_width(label, 7) + 4;
-  canvas.fill({panel.x + panel_side - width, panel.y + panel_side - 9, width, 9}, {0, 0, 0});
-  canvas.text({panel.x + panel_side - 2, panel.y + panel_side - 2}, label, {7, Anchor::end, {255, 255, 255}});
+  canvas.fill({panel.x + panel.width - width, panel.y + panel.height - 9, width, 9}, {0, 0, 0});
+  canvas.text({panel.x + panel.width - 2, panel.y + panel.height - 2}, label, {7, Anchor::end, {255, 255, 255}});
 }
 
 std::string caption_of(const std::vector<Entry>& entries, const Choice& choice) {
@@ -151,15 +165,17 @@ Figure maps_figure(const std::vector<Entry>& entries, const FigureOptions& optio
       for (const auto& line : titles[column]) {
         canvas.text({column_left + (panel_side / 2), baseline += title_leading}, line, {title_size, Anchor::middle});
       }
-      Rectangle panel{column_left, first_row_top, panel_side, panel_side};
+      double top = first_row_top;
       for (const auto& image : columns[std::max(column - 1, 0)].images) {
+        const auto panel = panel_of(image.picture, column_left, top);
         (column == 0 ? draw_truth_panel : draw_method_panel)(canvas, panel, image);
-        panel.y += panel_pitch;
+        top += panel.height + row_gap;
       }
     }
   };
-  return {{(2 * figure_margin) + (static_cast<double>(columns.size()) * panel_pitch) + panel_side,
-           first_row_top + (static_cast<double>(choice.images.size()) * panel_pitch), draw},
+  double height = first_row_top;
+  for (const auto& image : columns.front().images) height += panel_of(image.picture, 0, 0).height + row_gap;
+  return {{(2 * figure_margin) + (static_cast<double>(columns.size()) * panel_pitch) + panel_side, height, draw},
           caption_of(entries, choice)};
 }
 

@@ -2,6 +2,7 @@
 
 #include "html.hpp"
 #include "paper_table.hpp"
+#include "review.hpp"
 #include "sections.hpp"
 #include "subjects.hpp"
 #include "wsol/core/error.hpp"
@@ -9,6 +10,7 @@
 #include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/records/formats.hpp"
 #include "wsol/records/layout.hpp"
 
 namespace wsol {
@@ -110,6 +112,16 @@ fs::path write_report(const std::vector<fs::path>& inputs, const ReportOptions& 
   const bool is_page = ending == ".html" || ending == ".htm";
   if (!is_page && !table_forms.contains(ending)) {
     throw InputError("--output {} must end in .html, .md, .csv or .tex", output);
+  }
+  if (const auto predictions = std::ranges::find_if(inputs, is_prediction_file); predictions != inputs.end()) {
+    if (inputs.size() > 1 || !is_page || !options.save_overlays.empty()) {
+      throw InputError(
+          "{} holds predictions, which have no score; report on it alone, as an .html page and without --save_overlays",
+          *predictions);
+    }
+    check_outputs(inputs, output, is_page, options);
+    write_file(output, review_page(*predictions, options));
+    return output;
   }
   const auto subjects = read_subjects(inputs, options.python_maps);
   const bool shows_images = is_page && subjects.runs.size() == 1 && subjects.runs[0].result && options.examples > 0;

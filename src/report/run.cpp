@@ -5,6 +5,7 @@
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/eval/seen_images.hpp"
 #include "wsol/records/layout.hpp"
+#include "wsol/shards/pictures.hpp"
 #include "wsol/train/run_progress.hpp"
 
 namespace wsol::report {
@@ -85,6 +86,14 @@ Split reopen_split(const Run& run, int side, const ReportOptions& options) {
                      result.split);
   }
   return *split;
+}
+
+std::vector<std::string> class_names_of(const Run& run, const ReportOptions& options) {
+  try {
+    return class_names_to_show(reopen_split(run, 0, options));
+  } catch (const InputError&) {
+    return {};
+  }
 }
 
 }  // namespace wsol::report

@@ -37,4 +37,7 @@ Run read_run(const fs::path& path, std::string name);
 /// The images of the run's result, in its order. Throws an InputError if they or their truth have changed.
 Split reopen_split(const Run& run, int side, const ReportOptions& options);
 
+/// class_names_to_show for the run's result. Empty if its lists are gone or have changed.
+std::vector<std::string> class_names_of(const Run& run, const ReportOptions& options);
+
 }  // namespace wsol::report

@@ -49,14 +49,16 @@ std::string scores_table(const Result& result) {
   return html::table("scores", rows);
 }
 
-std::string classes_table(const Result& result) {
+std::string classes_table(const Run& run, const ReportOptions& options) {
+  const auto& result = *run.result;
+  const auto names = class_names_of(run, options);
   auto classes = result.classes;
   std::ranges::stable_sort(classes, {}, &ClassScore::localization);
   const std::string shared = result.rule.has_masks ? "Pixel IoU" : "Box accuracy";
   std::vector<Row> rows{{"Class", "Images", metric_name(result), shared + " at the split's thresholds"}};
   for (const auto& one : classes) {
-    rows.push_back({std::to_string(one.label), std::to_string(one.images), figure(one.localization),
-                    figure(one.at_split_thresholds)});
+    rows.push_back({one.label < std::ssize(names) ? names[one.label] : std::to_string(one.label),
+                    std::to_string(one.images), figure(one.localization), figure(one.at_split_thresholds)});
   }
   return html::paragraph("Each class scored alone, the worst first. Click a heading to sort.") +
          html::table("classes", rows, 2);
@@ -100,7 +102,7 @@ std::string run_sections(const Run& run, const ReportOptions& options) {
   body += html::section("Scores on " + result.split, html::grid(threshold_plots(result) + scores_table(result)));
   body += html::section("Images", examples(run, options));
   body += html::section("Why it fails", errors_section(run, options));
-  body += html::section("Classes", classes_table(result) + segmentation_table(result));
+  body += html::section("Classes", classes_table(run, options) + segmentation_table(result));
   return body +
          html::section("Record", settings + settings_table("Training", describe_training(result.provenance)) +
                                      settings_table("Source", result.source) + settings_table("Inputs", result.inputs) +

@@ -7,6 +7,7 @@
 #include "wsol/eval/sources.hpp"
 #include "wsol/metrics/boxes.hpp"
 #include "wsol/metrics/masks.hpp"
+#include "wsol/shards/pictures.hpp"
 
 namespace wsol::report {
 namespace {
@@ -57,13 +58,19 @@ bool gives_outcome(const ScoreMap& map, const Split& truth, std::int64_t image, 
 
 ScoredImages redraw_images(const Run& run, const std::vector<std::int64_t>& chosen, const ReportOptions& options) {
   const auto& result = *run.result;
-  const auto truth = reopen_split(run, 0, options).scored_classes().select(chosen);
+  const auto whole = reopen_split(run, 0, options);
+  const auto name_of = [names = class_names_to_show(whole)](int label) {
+    const auto name = label < std::ssize(names) ? names[label] : fmt::to_string(label);
+    return parse_number(name) ? "class " + name : name;
+  };
+  const auto truth = whole.scored_classes().select(chosen);
   const auto maps = remake_maps(run, chosen, truth, options);
-  ScoredImages scored{std::vector(chosen.size(), ScoredImages::One{Picture(3 * map_pixels, 128)})};
+  const Picture grey{{picture_side, picture_side}, std::vector<std::uint8_t>(3 * picture_side * picture_side, 128)};
+  ScoredImages scored{std::vector(chosen.size(), ScoredImages::One{grey})};
   try {
     const auto images = reopen_split(run, side_of(run), options).scored_classes().select(chosen);
     for (std::int64_t image = 0; image < images.size(); ++image) {
-      scored.images[image].picture = read_as_seen(images, image, side_of(run));
+      scored.images[image].picture = read_picture(images, image, side_of(run));
     }
   } catch (const Error& error) {
     scored.why_grey = error.what();
@@ -78,6 +85,10 @@ ScoredImages redraw_images(const Run& run, const std::vector<std::int64_t>& chos
       one.truth = truth.boxes(image);
     }
     const auto& outcome = result.outcomes[chosen[image]];
+    one.class_name = name_of(outcome.label);
+    if (outcome.predicted_label >= 0 && outcome.predicted_label != outcome.label) {
+      one.taken_for = name_of(outcome.predicted_label);
+    }
     const bool was_stored = result.source.contains("scoremap_root") || !run.given_maps.empty();
     one.has_changed = was_stored && !result.source.contains("refine")
                           ? !gives_outcome(maps[image], truth, image, result.rule, outcome)

@@ -9,6 +9,8 @@ namespace wsol::report {
 struct ScoredImages {
   struct One {
     Picture picture;
+    std::string class_name;
+    std::string taken_for;   ///< The predicted class, if it is another.
     Overlay overlay;         ///< At the result's quality_threshold.
     std::vector<Box> truth;  ///< Empty with masks.
     std::optional<TruthMask> mask;

@@ -2,6 +2,7 @@
 
 #include "wsol/core/log.hpp"
 #include "wsol/eval/overlay.hpp"
+#include "wsol/shards/pictures.hpp"
 #include "wsol/train/run_progress.hpp"
 
 namespace wsol {
@@ -20,7 +21,7 @@ std::vector<std::pair<std::string, std::string>> watched_overlays(const Result& 
   const auto maps = read_all_maps(source, images);
   std::vector<std::pair<std::string, std::string>> files;
   for (std::int64_t image = 0; image < count; ++image) {
-    const auto drawn = draw_overlay(read_as_seen(images, image, side), maps[image], images, image, result.rule,
+    const auto drawn = draw_overlay(read_picture(images, image, side), maps[image], images, image, result.rule,
                                     result.quality_threshold);
     files.emplace_back(fmt::format("val/image_{}", image + 1), contact_sheet(drawn.panels, {}, 2, ".png"));
   }

@@ -45,8 +45,15 @@ TEST_F(Commands, TheContactSheetsBoxHoldsTheShape) {
       "head -n 1 metadata/Shapes/val/image_ids.txt > ids && mv ids metadata/Shapes/val/image_ids.txt\n"
       "wsol_data info --dataset Shapes --split val --contact_sheet sheet.png");
   const auto sheet = decode_image(read_file(folder / "sheet.png"), "");
+  // The photograph keeps its proportions, in the middle of a square.
+  const auto size = open_split(options, {"val", map_side}, {}).image_size(0);
+  const auto on_sheet = [&](int place, int side) {
+    const double length = 1.0 * map_side * side / std::max(size.width, size.height);
+    return 4 + static_cast<int>(((map_side - length) / 2) + ((place + 1) * length / map_side));
+  };
   const auto at = [&](int x, int y) {
-    const auto* rgb = reinterpret_cast<const std::uint8_t*>(&sheet.pixels[((y + 4) * sheet.size.width) + x + 4]);
+    const auto* rgb = reinterpret_cast<const std::uint8_t*>(
+        &sheet.pixels[(on_sheet(y, size.height) * sheet.size.width) + on_sheet(x, size.width)]);
     return Rgb{rgb[0], rgb[1], rgb[2]};
   };
   const auto box = open_split(options, {"val"}, {}).boxes(0).front();

@@ -179,14 +179,14 @@ TEST(Images, OversizedOnesAreRefusedFromTheHeader) {
 }
 
 TEST(Drawing, MarksTheOutlineAndTheMaskAlone) {
-  Picture picture(3 * map_pixels);
+  Picture picture{{map_side, map_side}, std::vector<std::uint8_t>(3 * map_pixels)};
   draw_box(picture, {10, 20, 224, 29}, {9, 0, 0}, 1);
-  EXPECT_EQ(std::ranges::count(picture, 9), (2 * 214) + (2 * 8));
+  EXPECT_EQ(std::ranges::count(picture.rgb, 9), (2 * 214) + (2 * 8));
   TruthMask mask(map_pixels);
   mask[1] = mask_foreground;
   mask[2] = mask_ignored;
   draw_mask(picture, mask, {100, 0, 0}, {0, 0, 100});
-  EXPECT_THAT(std::span(picture).first(9), ElementsAre(0, 0, 0, 40, 0, 0, 0, 0, 40));
+  EXPECT_THAT(std::span(picture.rgb).first(9), ElementsAre(0, 0, 0, 40, 0, 0, 0, 0, 40));
 }
 
 }  // namespace

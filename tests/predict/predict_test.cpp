@@ -1,18 +1,8 @@
-#include "end_to_end/workspace.hpp"
-#include "wsol/core/json.hpp"
+#include "predicting.hpp"
 #include "wsol/images/image.hpp"
 #include "wsol/metrics/boxes.hpp"
 
 namespace wsol::test {
-
-class Predict : public Workspace {
- protected:
-  static std::string predict(int ranks, const std::string& flags) {
-    return fmt::format("OMP_NUM_THREADS=1 {} wsol_dist predict --device cpu {}",
-                       ranks > 1 ? fmt::format("mpirun -np {}", ranks) : "", flags);
-  }
-  nlohmann::json coco(const std::string& name) const { return read_json(folder / name); }
-};
 
 TEST_F(Predict, BoxesAreThoseThatEvaluationScoresInTheImagesOwnPixels) {
   generate("Shapes", TruthKind::boxes, 128, 40);

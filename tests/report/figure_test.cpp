@@ -1,4 +1,5 @@
 #include "wsol/report/figure.hpp"
+#include "wsol/core/random.hpp"
 
 #include "report/fixture.hpp"
 #include "wsol/eval/evaluate.hpp"
@@ -68,7 +69,17 @@ TEST_F(Figures, ShowTheImagesOnWhichTwoMethodsDifferMost) {
 
   figure_ = {.caption = false, .rows = 3};
   EXPECT_THAT(draw({"cam", "ours"}, "random.png"), HasSubstr("at random with seed 0"));
-  EXPECT_EQ(drawn("random.png").size, (ImageSize{one_row.size.width, one_row.size.height + (2 * 261)}));
+  // A row is as high as its photograph's proportions make it, at 3 pixels a point, with 9 points under it.
+  const auto images = open_split(data_, {"test", map_side}, {});
+  const auto row_height = [&](std::int64_t image) {
+    const auto size = images.image_size(image);
+    return 3 * (9 + (84.0 * size.height / std::max(size.width, size.height)));
+  };
+  const auto rows = RandomStream(0, "figure").permutation(images.size());
+  const auto first = std::ranges::find(cam.outcomes, gaps[0].id, &ImageOutcome::id) - cam.outcomes.begin();
+  EXPECT_EQ(drawn("random.png").size.width, one_row.size.width);
+  EXPECT_NEAR(drawn("random.png").size.height - one_row.size.height,
+              row_height(rows[0]) + row_height(rows[1]) + row_height(rows[2]) - row_height(first), 2);
 }
 
 TEST_F(Figures, AreVectorsOrPixelsAndReplaceOnlyThemselves) {

@@ -3,6 +3,7 @@
 #include "report/fixture.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/eval/sources.hpp"
+#include "wsol/images/draw.hpp"
 #include "wsol/images/image.hpp"
 
 namespace wsol::test {
@@ -65,7 +66,16 @@ TEST_F(Report, SavesOverlaysWithTheTruthAndThePredictionInPlace) {
   const auto png = read_file(options_.save_overlays / "best_02.png");
   ASSERT_EQ(png.substr(1, 3), "PNG");
   const auto overlay = decode_image(png, "the overlay");
-  const auto bgr_at = [&](int x) { return overlay.pixels[((truth.y0 + 14) * overlay.size.width) + x + 4] & 0xFFFFFFU; };
+  // The photograph keeps its proportions, in the middle of a square.
+  const auto size = open_split(data_, {"test", map_side}, {}).image_size(image);
+  const auto on_sheet = [&](int place, int side) {
+    const double length = 1.0 * picture_side * side / std::max(size.width, size.height);
+    return 4 + static_cast<int>(((picture_side - length) / 2) + ((place + 0.5) * length / map_side));
+  };
+  const auto bgr_at = [&](int x) {
+    return overlay.pixels[(on_sheet(truth.y0 + 10, size.height) * overlay.size.width) + on_sheet(x, size.width)] &
+           0xFFFFFFU;
+  };
   EXPECT_EQ(bgr_at(truth.x1), 0x3CE600U);
   EXPECT_EQ(bgr_at(truth.x0 - (4 * image)), 0xFFC800U);
 }

@@ -75,6 +75,18 @@ TEST_F(Simulated, AMethodInPythonEqualsTheCpuToTheBitAndOnThreeRanks) {
   EXPECT_NE(loss, *history_of("cpu")[1].loss);
 }
 
+TEST_F(Simulated, TheProbeAndRefinementGiveTheCpusMaps) {
+  run_ok(train(1, "run", "--wsol_method probe --architecture tiny_vit"));
+  const std::string predict = "mpirun -np 2 wsol_dist predict --images dataset/Shapes --instances all ";
+  for (const auto& command :
+       {predict + "--checkpoint train_log/run --refine tiny_vit", predict + "--architecture tiny_vit",
+        std::string("wsol_dist evaluate --dataset Shapes --baseline center --refine tiny_vit")}) {
+    run_ok("rm -rf cpu* gpu* && " + command + " --output cpu.json --save_scoremaps cpu --device cpu");
+    run_ok(on_gpu(command + " --output gpu.json --save_scoremaps gpu"));
+    EXPECT_EQ(run_ok("diff -r -x '.*' cpu gpu && find gpu -name '00000.jpg.npy' | grep -c test/"), "1\n") << command;
+  }
+}
+
 TEST_F(Simulated, PredictsTheCpusBoxes) {
   run_ok(train(1, "run", "--epochs 1"));
   const std::string predict =

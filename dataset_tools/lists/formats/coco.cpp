@@ -62,6 +62,7 @@ class CocoReader {
     if (event != Json::parse_event_t::object_end || depth > 2) return true;
     if (depth == 1 && section_ == "info" && text_of(parsed, "description").starts_with("Predictions of wsol_dist")) {
       source_.is_prediction = true;
+      source_.is_upright = parsed.value("upright", Json()) == true;
     }
     if (depth < 2) return depth == 0;
     if (section_ == "categories") {

@@ -26,11 +26,8 @@ struct Overlay {
 Overlay draw_overlay(const Picture& picture, const ScoreMap& map, const Split& split, std::int64_t image,
                      const Rule& rule, double threshold);
 
-/// An image of `side` x `side` x 3 bytes, on the map's grid.
-Picture as_picture(std::span<const std::uint8_t> rgb, int side);
-
-/// An image by way of the size that a model saw, which may be the only one in the shards.
-Picture read_as_seen(const Split& images, std::int64_t index, int side);
+/// A score for each pixel of a picture of this size.
+std::vector<double> map_over(const ScoreMap& map, ImageSize size);
 
 /// The source's map of each image's first label, for a selection of a few. Makes no collective call.
 std::vector<ScoreMap> read_all_maps(MapSource& source, const Split& images);

@@ -28,12 +28,16 @@ inline constexpr Format evaluator{"evaluator", 2};
 inline constexpr Format map_folder{"saved maps", 2};
 inline constexpr Format map_stack{"saved maps", 1};
 inline constexpr Format outcomes{"outcomes", 2};
-inline constexpr Format predictions{"predictions", 1};
+inline constexpr Format predictions{"predictions", 2};
 inline constexpr Format progress{"progress", 1};
 inline constexpr Format result{"result", 1};
 inline constexpr Format sweep{"sweep", 2};
 inline constexpr Format sweep_summary{"sweep summary", 1};
 inline constexpr Format trial{"trial", 3};
 }  // namespace formats
+
+/// The `info.description` with which a file of `wsol_dist predict` starts.
+inline constexpr const char* predictions_description = "Predictions of wsol_dist";
+bool is_prediction_file(const fs::path& path);
 
 }  // namespace wsol
