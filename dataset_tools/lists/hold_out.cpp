@@ -67,7 +67,7 @@ class Divider {
         return earlier == split ? 0 : earlier.empty() ? 1 : 2;
       };
       std::erase_if(order, [&](const Photo* photo) {
-        return photo->split != origin || !photo->has_truth || (!takes_any && precedence(photo) == 2);
+        return photo->split != origin || (needs_truth_ && !photo->has_truth) || (!takes_any && precedence(photo) == 2);
       });
       std::ranges::stable_sort(order, {}, precedence);
       // Images that are all background cannot be scored alone.
@@ -165,8 +165,8 @@ HeldOut hold_out(Photos& photos, const Shares& given, bool needs_truth, History&
   const auto in_train = [&](const auto& property) {
     return std::ranges::any_of(photos, [&](const Photo& photo) { return photo.split == "train" && property(photo); });
   };
-  const bool takes_val_from_test =
-      divider.has("test") && !in_train(has_region) && (given.val || in_train(std::mem_fn(&Photo::has_truth)));
+  const bool takes_val_from_test = needs_truth && divider.has("test") && !in_train(has_region) &&
+                                   (given.val || in_train(std::mem_fn(&Photo::has_truth)));
 
   struct Draw {
     std::string split;
@@ -184,10 +184,15 @@ HeldOut hold_out(Photos& photos, const Shares& given, bool needs_truth, History&
     divider.note_as_drawn(draw.split, draw.origin);
     if (!draw.is_changed) divider.restore(draw.split);
   }
+  // The first boxes of lists that had none are often few, and val needs them most: it gives a threshold and a score to
+  // a model that is already trained, for which test could take no image of train.
+  const bool gains_truth = needs_truth && earlier.val && !history.had_truth() && !takes_val_from_test;
+  if (gains_truth) std::ranges::reverse(draws);
   HeldOut held_out;
   for (const auto& draw : draws) {
     const bool is_first = !divider.has(draw.split) && (draw.is_given || !history.had_truth());
-    divider.draw(draw.split, draw.origin, draw.share, std::llround(*shares.seed), draw.is_changed || is_first);
+    divider.draw(draw.split, draw.origin, draw.share, std::llround(*shares.seed),
+                 draw.is_changed || is_first || (gains_truth && draw.split == "val"));
     if (divider.has(draw.split)) held_out.origins[draw.split] = draw.origin;
   }
   held_out.kept = divider.count_kept();

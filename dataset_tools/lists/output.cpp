@@ -207,14 +207,16 @@ void summarise(const Photos& photos, const std::vector<std::string>& mask_classe
               names[0]);
   }
   if (truth == TruthKind::none)
-    log::warn("val and test need truth: pass --boxes or --masks, or write their localization.txt yourself");
+    log::warn(
+        "with no boxes or masks, training measures only classification. For localization, pass --boxes or --masks, now "
+        "or later with --overwrite");
   for (const char* split : split_names) {
     auto missing = names;
     std::erase_if(missing, [&](const std::string& name) { return images_in[{split, name}] > 0; });
     const auto count = missing.size();
     missing.resize(std::min<std::size_t>(count, 5));
     if (count == names.size()) {
-      const bool can_be_drawn = truth != TruthKind::none && std::string_view(split) != "train";
+      const bool can_be_drawn = std::string_view(split) != "train";
       log::warn("there is no {} split{}", split,
                 can_be_drawn ? fmt::format("; --{}_share holds one out of the images that have truth", split) : "");
     } else if (count > 0) {

@@ -8,6 +8,7 @@
 #include "wsol/train/localizer.hpp"
 #include "wsol/train/refinement.hpp"
 #include "wsol/train/training_data.hpp"
+#include "wsol/train/verdicts.hpp"
 
 namespace wsol {
 namespace {
@@ -73,6 +74,7 @@ Checkpoint adopt_checkpoint(ModelChoice& model, EvaluateCommand& command, const 
     data_flags.apply(mask_rule_in(as_trained));
   }
   confirm_training_data(checkpoint, command.data, command.split, world);
+  command.notes = verdicts_on_training(checkpoint);
   return checkpoint;
 }
 

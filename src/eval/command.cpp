@@ -6,6 +6,7 @@
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/eval/seen_images.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 
 namespace wsol {
 namespace {
@@ -47,7 +48,9 @@ Result EvaluateCommand::run(MapSource& maps, int side, Settings settings, const 
   options.default_scoremap_path = output.parent_path() / "scoremaps";
   group.together([&] {
     options.check();
-    if (!thresholds_from.empty()) options.thresholds_from = read_result(file_of_thresholds(thresholds_from));
+    if (thresholds_from.empty()) return;
+    options.thresholds_from = read_result(file_of_thresholds(thresholds_from));
+    require_localization(*options.thresholds_from, "--thresholds_from");
   });
   const auto check = [&] { check_outputs(*this, options.scoremap_path(), maps.description()); };
   group.on_root([&] {
@@ -71,6 +74,7 @@ Result EvaluateCommand::run(MapSource& maps, int side, Settings settings, const 
     result.notes.emplace_back("The model was trained on a part of val, so only the images that it held out are scored");
   }
   if (doubt) result.notes.push_back(*doubt);
+  result.notes.insert(result.notes.end(), notes.begin(), notes.end());
   result.settings = std::move(settings);
   log::info("{}", format_result(result));
   if (!output.empty()) {

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "classification.hpp"
 #include "image_truth.hpp"
 #include "origin_notes.hpp"
 #include "scoring_pass.hpp"
 #include "wsol/core/error.hpp"
+#include "wsol/core/log.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/core/version.hpp"
 #include "wsol/dist/job.hpp"
@@ -120,6 +122,28 @@ void record_inputs(const Split& split, Result& result) {
                                      origin.shards.folder, fmt::join(gone, " or the ")));
 }
 
+/// Adds what the result was made from, and what a reader should know of that.
+void record_origin(const Split& split, const Provenance& provenance, Result& result) {
+  result.provenance = provenance;
+  if (const auto stage = unfinished_stage(result); !stage.empty()) {
+    result.notes.push_back(fmt::format("The maps are of an unfinished run, at {}", stage));
+  }
+  result.versions = versions();
+  record_inputs(split, result);
+  std::ranges::move(notes_on_origin(provenance, result.source, split), std::back_inserter(result.notes));
+}
+
+Result evaluate_without_truth(const Split& split, MapSource& source, const EvalOptions& options,
+                              const Communicator& group) {
+  if (!options.scoremap_path().empty())
+    log::warn("no maps are saved, since none are scored; wsol_dist predict saves them");
+  source.check(split, group);
+  if (split.name() == "test") require_unseen(source.provenance(), split);
+  auto result = score_classification(split, source, batches_of_rank(split.size(), options.batch_size, group), group);
+  record_origin(split, source.provenance(), result);
+  return result;
+}
+
 }  // namespace
 
 std::optional<Split> select_scored(const Split& split, const Result& result) {
@@ -139,9 +163,7 @@ std::optional<Split> select_scored(const Split& split, const Result& result) {
 Result evaluate(const Split& split, MapSource& source, const EvalOptions& options, const Communicator& group) {
   options.check();
   if (split.size() == 0) throw InputError("{} {} has no images", split.dataset(), split.name());
-  if (split.truth_kind() == TruthKind::none) {
-    throw InputError("{} {} has no boxes or masks to score against", split.dataset(), split.name());
-  }
+  if (split.truth_kind() == TruthKind::none) return evaluate_without_truth(split, source, options, group);
   const auto rule = options.rule(split.truth_kind());
   const Extras extras(options.scores);
   require_truth_for(extras, split);
@@ -174,17 +196,11 @@ Result evaluate(const Split& split, MapSource& source, const EvalOptions& option
     const auto largest = merge_ranks(std::move(evaluators.back()), group);
     result.largest_contour_threshold = largest.compute(subject, {.bootstrap = {.resamples = 0}}).quality_threshold;
   }
-  result.provenance = provenance;
+  record_origin(split, provenance, result);
   result.provenance.thresholds_chosen_on =
       options.thresholds_from ? options.thresholds_from->scored_on() : ImagesUsed();
-  if (const auto stage = unfinished_stage(result); !stage.empty()) {
-    result.notes.push_back(fmt::format("The maps are of an unfinished run, at {}", stage));
-  }
-  result.versions = versions();
-  record_inputs(split, result);
   const auto notes = notes_of(source, split.by_class().size(), group);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
-  std::ranges::move(notes_on_origin(provenance, result.source, split), std::back_inserter(result.notes));
   if (options.bootstrap_resamples > 0) {
     add_bootstrap_intervals(result, {options.bootstrap_resamples, options.seed, threads}, group);
   }

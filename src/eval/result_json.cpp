@@ -5,6 +5,7 @@
 
 #include "wsol/core/json.hpp"
 #include "wsol/metrics/masks.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/records/formats.hpp"
 #include "wsol/records/migrations.hpp"
 
@@ -123,7 +124,7 @@ Json to_json(const Result& result) {
                {"class_count", result.class_count},
                {"official", result.is_official},
                {"metric", result.metric},
-               {"localization", result.localization},
+               {"localization", nullable(measured_localization(result))},
                {"interval", interval_to_json(result.interval)},
                {"classification", nullable(result.classification)},
                {"scores", scores_to_json(result.scores)},
@@ -168,6 +169,10 @@ Json to_json(const Result& result) {
 }
 
 void check_consistency(const Result& result) {
+  if (!measured_localization(result)) {
+    if (result.classification && result.counts.empty()) return;
+    throw InputError("its localization is not a number");
+  }
   const auto& rule = result.rule;
   rule.check();
   const auto length = rule.has_masks ? bin_count(rule) : rule.threshold_count();
@@ -195,7 +200,7 @@ Result from_json(const Json& json) {
                 .metric = json.at("metric"),
                 .rule = {rule.at("truth") == "masks", rule.at("cam_curve_interval"), rule.at("multi_contour_eval"),
                          rule.at("multi_iou_eval"), rule.at("iou_threshold_list")},
-                .localization = json.at("localization"),
+                .localization = optional_number(json.at("localization")).value_or(NAN),
                 .classification = optional_number(json.at("classification")),
                 .scores = scores_from_json(json.at("scores")),
                 .counts = json.at("counts"),

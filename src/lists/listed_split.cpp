@@ -86,8 +86,10 @@ ListedSplit read_listed_split(const fs::path& metadata_root, const std::string& 
   const auto* benchmark = find_benchmark(dataset);
   const auto folder = dataset_folder(metadata_root, benchmark != nullptr ? benchmark->name : dataset);
   ListedSplit listed{.dataset = benchmark != nullptr ? benchmark->name : folder.filename().string()};
-  listed.lists =
-      read_lists(folder / split, benchmark != nullptr ? benchmark->class_count : max_classes, split != "train");
+  // A dataset of one's own may have no truth at all in val or test, but not for only some images.
+  const auto truth = folder / split / "localization.txt";
+  const bool needs_truth = split != "train" && (benchmark != nullptr || (fs::exists(truth) && !fs::is_empty(truth)));
+  listed.lists = read_lists(folder / split, benchmark != nullptr ? benchmark->class_count : max_classes, needs_truth);
   listed.class_count = benchmark != nullptr ? benchmark->class_count : count_listed_classes(folder);
   listed.class_names = read_class_names(folder, listed.class_count);
   listed.is_official =

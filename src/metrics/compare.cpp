@@ -10,6 +10,7 @@
 #include "wsol/core/error.hpp"
 #include "wsol/core/parallel.hpp"
 #include "wsol/metrics/bootstrap.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 
 namespace wsol {
 namespace {
@@ -79,6 +80,7 @@ void add_intervals(Result& result, const BootstrapOptions& options, const ShareR
 }
 
 void check_comparable(const Result& a, const Result& b) {
+  for (const auto* result : {&a, &b}) require_localization(*result, "a result to compare");
   if (a.fingerprint != b.fingerprint) {
     throw InputError(
         "A is of {} {} ({} images) and B of {} {} ({} images), whose lists differ; a paired comparison needs "

@@ -4,6 +4,7 @@
 
 #include "wsol/core/text.hpp"
 #include "wsol/metrics/seeds.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 
 namespace wsol {
 namespace {
@@ -72,6 +73,10 @@ std::string breakdown_of(const Result& result) {
 }  // namespace
 
 std::string format_result(const Result& result) {
+  if (!measured_localization(result)) {
+    const auto table = format_table({{"Metric", "Score"}, {"Classification", figure(*result.classification)}});
+    return fmt::format("{}\n{}\nNote: {}", heading(result), table, fmt::join(result.notes, "\nNote: "));
+  }
   std::vector<Row> rows = {{"Metric", "Score", "Best threshold"}, {result.metric, figure(result.localization), ""}};
   for (const auto& given : result.at_thresholds) {
     rows[0].push_back(given.origin == "fixed" ? "At the fixed threshold"

@@ -3,6 +3,7 @@
 #include "wsol/core/digest.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/train/folder_probe.hpp"
+#include "wsol/train/verdicts.hpp"
 
 namespace wsol::prediction {
 namespace {
@@ -36,6 +37,7 @@ class CheckpointFinder : public Finder {
     if (provenance.stage && !provenance.stage->is_final()) {
       log::info("The checkpoint is of an unfinished run, at {}", provenance.stage->name());
     }
+    for (const auto& verdict : verdicts_on_training(checkpoint_)) log::warn("{}", verdict);
     return heading;
   }
 

@@ -26,7 +26,7 @@ void PredictOptions::add_flags(Flags& flags) {
   flags.add("architecture", &architecture, "its trunk").choices(architecture_names(ability::tokens));
   flags.add("pretrained_path", &pretrained_path, "its weights: a safetensors file or a Hugging Face repository")
       .default_text("the backbone's own");
-  flags.add("eval_size", &eval_size, "the side of its input; 336 gives finer maps in 2.5 times as long")
+  flags.add("eval_size", &eval_size, "the side of its input; a larger one gives finer maps, more slowly")
       .range(0, 2048)
       .default_text("224");
   flags.section("A split in place of --images");

@@ -2,6 +2,7 @@
 
 #include "wsol/core/flags.hpp"
 #include "wsol/core/log.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/records/layout.hpp"
 #include "wsol/train/training_data.hpp"
 
@@ -36,7 +37,7 @@ std::optional<Threshold> recorded_threshold(const Checkpoint& checkpoint, const 
     const auto path = RunLayout{fs::path(checkpoint.file.origin).parent_path()}.val_result;
     if (!fs::exists(path)) return;
     const auto val = read_result(path);
-    if (val.split == "val" && is_of_model(val, model)) threshold = best_in(val);
+    if (val.split == "val" && measured_localization(val) && is_of_model(val, model)) threshold = best_in(val);
   });
   threshold.origin = group.broadcast(threshold.origin);
   group.broadcast(std::as_writable_bytes(std::span(&*threshold.value, 1)));

@@ -5,6 +5,7 @@
 #include "wsol/core/limits.hpp"
 #include "wsol/core/log.hpp"
 #include "wsol/core/text.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/records/output.hpp"
 
 namespace wsol {
@@ -29,6 +30,7 @@ report::Drawing with_caption(const report::Figure& figure) {
 std::vector<report::Entry> entries_to_draw(const report::Subjects& subjects) {
   for (const auto& note : subjects.notes) log::warn("{}", note);
   for (const auto& run : subjects.runs) {
+    if (run.classification_only) require_localization(*run.classification_only, run.name);
     if (!run.result) throw InputError("{} has no test result to draw", run.name);
   }
   const auto groups = report::comparable_runs(subjects.runs);

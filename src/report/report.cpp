@@ -49,9 +49,11 @@ std::string page_of(const Subjects& subjects, const ReportOptions& options) {
 std::string text_of(const Subjects& subjects, const std::string& ending, const ReportOptions& options) {
   auto table = table_of(subjects, options);
   if (table.rows.empty())
-    throw InputError("there is no result to put in a table yet; an .html report shows the curves");
+    throw InputError("there is no score of localization to put in a table yet; an .html report shows the curves");
   for (const auto& run : subjects.runs) {
-    if (!run.result) table.notes.push_back(fmt::format("{} is left out, since it has no test result.", run.name));
+    if (run.result) continue;
+    const auto* reason = run.classification_only ? "its localization was not measured" : "it has no test result";
+    table.notes.push_back(fmt::format("{} is left out, since {}.", run.name, reason));
   }
   for (const auto& note : table.notes) log::warn("{}", note);  // CSV has no place for them.
   return table_forms.at(ending)(table);

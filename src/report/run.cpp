@@ -4,6 +4,7 @@
 #include "wsol/core/flags.hpp"
 #include "wsol/eval/evaluate.hpp"
 #include "wsol/eval/seen_images.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/records/layout.hpp"
 #include "wsol/shards/pictures.hpp"
 #include "wsol/train/run_progress.hpp"
@@ -38,6 +39,7 @@ std::string Run::setting(const std::string& flag) const { return settings.contai
 
 std::string Run::method() const {
   if (result && result->source.contains("baseline")) return result->source.at("baseline");
+  if (result && result->source.contains("pretrained") && setting("extractor") == "affinity") return "pretrained trunk";
   return (result && result->source.contains("pretrained") ? "pretrained " : "") + setting("wsol_method");
 }
 
@@ -61,6 +63,7 @@ Run read_run(const fs::path& path, std::string name) {
   if (!is_folder || fs::exists(files.result)) {
     run.result = read_result(path);
     run.settings = run.result->settings;
+    if (!measured_localization(*run.result)) run.classification_only = std::exchange(run.result, std::nullopt);
     return run;
   }
   if (fs::exists(files.config)) {

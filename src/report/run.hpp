@@ -18,9 +18,10 @@ struct Run {
   Settings settings;
   History history;
   std::optional<Result> result;
-  std::string last_log_line;       ///< Of a run without a result.
-  std::int64_t search_trials = 0;  ///< Among which it won, if its sweep was named.
-  fs::path given_maps;             ///< For a result that was saved from Python, which stores none.
+  std::optional<Result> classification_only;  ///< In its place, if the split had no boxes or masks.
+  std::string last_log_line;                  ///< Of a run without a result.
+  std::int64_t search_trials = 0;             ///< Among which it won, if its sweep was named.
+  fs::path given_maps;                        ///< For a result that was saved from Python, which stores none.
 
   /// Empty if it is not recorded.
   std::string setting(const std::string& flag) const;

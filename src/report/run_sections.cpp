@@ -49,28 +49,30 @@ std::string scores_table(const Result& result) {
   return html::table("scores", rows);
 }
 
-std::string classes_table(const Run& run, const ReportOptions& options) {
-  const auto& result = *run.result;
-  const auto names = class_names_of(run, options);
+std::string name_among(const std::vector<std::string>& names, int label) {
+  return label < std::ssize(names) ? names[label] : std::to_string(label);
+}
+
+std::string classes_table(const Result& result, const std::vector<std::string>& names) {
   auto classes = result.classes;
   std::ranges::stable_sort(classes, {}, &ClassScore::localization);
   const std::string shared = result.rule.has_masks ? "Pixel IoU" : "Box accuracy";
   std::vector<Row> rows{{"Class", "Images", metric_name(result), shared + " at the split's thresholds"}};
   for (const auto& one : classes) {
-    rows.push_back({one.label < std::ssize(names) ? names[one.label] : std::to_string(one.label),
-                    std::to_string(one.images), figure(one.localization), figure(one.at_split_thresholds)});
+    rows.push_back({name_among(names, one.label), std::to_string(one.images), figure(one.localization),
+                    figure(one.at_split_thresholds)});
   }
   return html::paragraph("Each class scored alone, the worst first. Click a heading to sort.") +
          html::table("classes", rows, 2);
 }
 
-std::string segmentation_table(const Result& result) {
+std::string segmentation_table(const Result& result, const std::vector<std::string>& names) {
   if (!result.segmentation) return "";
   const auto& [score, best, chosen_on, means, counts] = *result.segmentation;
   std::vector<Row> rows{{"Class", "True pixels", "IoU"}};
   for (std::size_t value = 0; value < counts.truth.size(); ++value) {
-    rows.push_back({value == 0 ? "background" : std::to_string(value - 1), std::to_string(counts.truth[value]),
-                    figure(counts.iou(value, best))});
+    rows.push_back({value == 0 ? "background" : name_among(names, static_cast<int>(value) - 1),
+                    std::to_string(counts.truth[value]), figure(counts.iou(value, best))});
   }
   return html::paragraph(fmt::format("{} by class, at the threshold {:g}, which was chosen on {}.", score,
                                      1.0 * best / seed_thresholds, chosen_on)) +
@@ -83,7 +85,13 @@ std::string settings_table(const std::string& title, const Settings& settings) {
   return settings.empty() ? "" : html::folded(title, html::table(title, rows));
 }
 
-std::string why_unfinished(const Run& run) {
+std::string why_unscored(const Run& run) {
+  if (const auto& result = run.classification_only) {
+    const auto remark = fmt::format("top-1 of {}, on {} {}", run.name, result->dataset, result->split);
+    auto body = html::headlines({{"Classification", figure(result->classification), remark}});
+    for (const auto& note : result->notes) body += html::notice(note);
+    return body;
+  }
   return html::notice(fmt::format("{} has no test result: it is unfinished, failed, or is a trial of a sweep.{}{}",
                                   run.name, run.last_log_line.empty() ? "" : " Its log ends: ", run.last_log_line));
 }
@@ -95,14 +103,15 @@ std::string figure(std::optional<double> percent) { return percent ? fmt::format
 std::string run_sections(const Run& run, const ReportOptions& options) {
   const auto training = html::section("Training", html::grid(epoch_plots(run.history)));
   const auto settings = settings_table("Settings", run.settings);
-  if (!run.result) return why_unfinished(run) + training + html::section("Record", settings);
+  if (!run.result) return why_unscored(run) + training + html::section("Record", settings);
 
   const auto& result = *run.result;
   auto body = summary(run) + training;
   body += html::section("Scores on " + result.split, html::grid(threshold_plots(result) + scores_table(result)));
   body += html::section("Images", examples(run, options));
   body += html::section("Why it fails", errors_section(run, options));
-  body += html::section("Classes", classes_table(run, options) + segmentation_table(result));
+  const auto names = class_names_of(run, options);
+  body += html::section("Classes", classes_table(result, names) + segmentation_table(result, names));
   return body +
          html::section("Record", settings + settings_table("Training", describe_training(result.provenance)) +
                                      settings_table("Source", result.source) + settings_table("Inputs", result.inputs) +
@@ -114,7 +123,7 @@ std::string runs_sections(const std::vector<Run>& runs) {
   std::string notices;
   for (const auto& run : runs) {
     const auto& result = run.result;
-    if (!result) notices += why_unfinished(run);
+    if (!result) notices += why_unscored(run);
     auto method = run.setting("name");
     if (method.empty()) method = run.method() + (run.extractor().empty() ? "" : " + " + run.extractor());
     if (result && !unfinished_stage(*result).empty()) method += " at " + unfinished_stage(*result);

@@ -4,6 +4,7 @@
 #include "status_parts.hpp"
 #include "wsol/core/progress.hpp"
 #include "wsol/eval/result.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/records/layout.hpp"
 #include "wsol/train/history.hpp"
 #include "wsol/train/run_progress.hpp"
@@ -15,8 +16,10 @@ std::string validation_line(const History& history) {
   const auto last = std::ranges::find(history.rbegin(), history.rend(), "val", &EpochRecord::split);
   if (last == history.rend()) return "not validated yet";
   const auto& best = best_validation(history);
-  return fmt::format("val localization {:.2f} after epoch {}; the best was {:.2f}, after epoch {}", *last->localization,
-                     last->epoch, *best.localization, best.epoch);
+  const auto figure = last->localization ? &EpochRecord::localization : &EpochRecord::classification;
+  return fmt::format("val {} {:.2f} after epoch {}; the best was {:.2f}, after epoch {}",
+                     last->localization ? "localization" : "classification", ((*last).*figure).value_or(0), last->epoch,
+                     (best.*figure).value_or(0), best.epoch);
 }
 
 std::string training_line(const RunProgress& progress) {
@@ -39,7 +42,7 @@ Lines of_run(const fs::path& folder) {
   const auto holder = FolderLock::holder_of(folder);
   if (!holder && fs::exists(run.result)) {
     const auto result = read_result(run.result);
-    return {"finished", fmt::format("{} {} {:.2f}", result.split, result.metric, result.localization)};
+    return {"finished", fmt::format("{} {}", result.split, localization_in_words(result))};
   }
   Lines lines{holder ? fmt::format("running ({})", *holder) : "not running; --resume continues it"};
   const auto progress = read_run_progress(folder);

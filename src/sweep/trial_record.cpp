@@ -101,7 +101,10 @@ TrialRecord record_of(const History& history, const Provenance& inputs) {
   TrialRecord record{.inputs = inputs};
   record.inputs.flags.clear();
   for (const auto& line : history) {
-    if (line.split == "val") record.localization.push_back(*line.localization);
+    if (line.split == "val") {
+      record.localization.resize(line.epoch);  // A fitted method is not validated at epoch 0.
+      record.localization.push_back(line.localization.value_or(0));
+    }
     if (line.split == "train") record.loss = line.loss;
   }
   return record;

@@ -1,5 +1,5 @@
 # A run's files, which reports read without LibTorch.
-wsol_add_library(run_files SOURCES checkpoint.cpp event_log.cpp history.cpp run_progress.cpp
+wsol_add_library(run_files SOURCES checkpoint.cpp event_log.cpp history.cpp run_progress.cpp verdicts.cpp
   PUBLIC wsol::dist wsol::records wsol::safetensors
   PRIVATE wsol::images nlohmann_json::nlohmann_json)
 

@@ -43,9 +43,10 @@ History parse_history(std::string_view text, std::string_view origin) {
         if (fields.contains(name)) record.*figure = fields[name].get<double>();
       }
       if (fields.contains("loss_terms")) fields["loss_terms"].get_to(record.loss_terms);
-      if (record.split == "train" ? !record.loss
-                                  : (record.split != "val" && record.split != "test") || !record.localization) {
-        throw InputError("{}: record {} is neither train with a loss, nor val or test with a localization", origin,
+      if (record.split == "train"
+              ? !record.loss
+              : (record.split != "val" && record.split != "test") || (!record.localization && !record.classification)) {
+        throw InputError("{}: record {} is neither train with a loss, nor val or test with a score", origin,
                          history.size() + 1);
       }
       history.push_back(record);
@@ -59,8 +60,9 @@ History parse_history(std::string_view text, std::string_view origin) {
 History read_history(const fs::path& path) { return parse_history(read_text(path, max_history_bytes), path.string()); }
 
 const EpochRecord& best_validation(const History& history) {
-  return *std::ranges::max_element(
-      history, {}, [](const EpochRecord& record) { return record.split == "val" ? *record.localization : -1; });
+  return *std::ranges::max_element(history, {}, [](const EpochRecord& record) {
+    return record.split == "val" ? record.localization.value_or(record.classification.value_or(0)) : -1;
+  });
 }
 
 }  // namespace wsol

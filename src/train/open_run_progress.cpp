@@ -4,6 +4,7 @@
 #include "open_run.hpp"
 #include "wsol/core/flags.hpp"
 #include "wsol/core/processor_time.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/train/localizer.hpp"
 
 namespace wsol {
@@ -34,7 +35,9 @@ bool OpenRun::awaits_step(std::int64_t step, int epoch) const {
 
 bool OpenRun::awaits_validation(int epoch) const {
   if (divergence_) return false;
-  if (epoch == 0) return state_.history.empty();
+  // Before a fit there is nothing of its own to validate, and the pass would be a fair part of the run.
+  if (epoch == 0)
+    return state_.history.empty() && (last_epoch_ == 0 || !find_method(config_.model.wsol_method).is_fitted);
   return state_.epochs_done == epoch - 1 && state_.batches_done == steps_per_epoch() && epoch <= last_epoch_;
 }
 
@@ -66,11 +69,11 @@ void OpenRun::finish_epoch(int epoch, const std::optional<EpochPace>& pace, cons
         fmt::format("training diverged in epoch {}: the maps of val are no longer finite; try a lower --lr", epoch));
   }
   const auto* precision = result->find_score("mAP");
-  log::info("Epoch {}/{}  val    {} {:.2f}{}{}", epoch, config_.epochs, result->metric, result->localization,
+  log::info("Epoch {}/{}  val    {}{}{}", epoch, config_.epochs, localization_in_words(*result),
             result->classification ? fmt::format("  classification {:.2f}", *result->classification) : "",
             precision != nullptr ? fmt::format("  mAP {:.2f}", precision->value) : "");
 
-  state_.history.push_back({epoch, "val", std::nullopt, result->classification, result->localization});
+  state_.history.push_back({epoch, "val", std::nullopt, result->classification, measured_localization(*result)});
   state_ = {.epochs_done = epoch, .history = state_.history};
   // The last checkpoint goes first, so that a folder which holds any work can be resumed.
   save(network);

@@ -5,7 +5,9 @@
 #include "trainer.hpp"
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/eval/seen_images.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/train/localizer.hpp"
+#include "wsol/train/verdicts.hpp"
 
 namespace wsol {
 namespace {
@@ -40,7 +42,7 @@ Result test(const TrainConfig& config, const Split& val, const Split& test_split
   options.finds_largest_contour_threshold = true;
   auto on_val = evaluate(val, maps, options, group);
   options = config.eval;
-  options.thresholds_from = on_val;
+  if (measured_localization(on_val)) options.thresholds_from = on_val;
   options.default_scoremap_path = files.scoremaps;
   // Maps there are of an earlier test of this run, which may have had other images.
   if (options.scoremap_path() == files.scoremaps) group.on_root([&] { fs::remove_all(files.scoremaps); });
@@ -53,7 +55,10 @@ Result test(const TrainConfig& config, const Split& val, const Split& test_split
         best));
   }
 
-  history.push_back({epoch, "test", std::nullopt, result.classification, result.localization});
+  checkpoint.state->history = history;  // The best checkpoint's own ends at its epoch.
+  std::ranges::move(verdicts_on_training(checkpoint), std::back_inserter(result.notes));
+
+  history.push_back({epoch, "test", std::nullopt, result.classification, measured_localization(result)});
   folder.save_history(history);
   group.on_root([&] {
     write_result(files.val_result, on_val);

@@ -2,6 +2,7 @@
 
 #include "wsol/core/log.hpp"
 #include "wsol/eval/overlay.hpp"
+#include "wsol/metrics/unmeasured.hpp"
 #include "wsol/shards/pictures.hpp"
 #include "wsol/train/run_progress.hpp"
 
@@ -77,10 +78,11 @@ void RunMonitor::note_validation(const Result& result, double seconds, const Spl
   validation_seconds_ = seconds;
   save_progress();
   if (events_) {
-    EventLog::Entry entry{steps_done_, unix_time_now(), {{"val/" + result.metric, result.localization}}};
+    EventLog::Entry entry{steps_done_, unix_time_now()};
+    if (measured_localization(result)) entry.scalars.emplace_back("val/" + result.metric, result.localization);
     for (const auto& score : result.scores) entry.scalars.emplace_back("val/" + score.name, score.value);
     if (result.classification) entry.scalars.emplace_back("val/Classification", *result.classification);
-    survive([&] { entry.png_images = watched_overlays(result, val, source, side); });
+    if (measured_localization(result)) survive([&] { entry.png_images = watched_overlays(result, val, source, side); });
     survive([&] { events_->write({entry}); });
   }
   since_step_ = since_losses_ = {};

@@ -86,7 +86,11 @@ EpochPace Trainer::train_epoch(const Readers& readers, int epoch) {
     if (training->has_work_left()) first = std::min(first, training->steps_done() - plan.step(0));
   }
   const LoaderOptions sizes{config.resize_size, config.model.crop_size, config.data.worker_threads()};
-  const auto views = [&](std::int64_t index) { return plan.views(first + index, plan.share(first + index, group_)); };
+  const auto views = [&, flips = !find_method(config.model.wsol_method).is_fitted](std::int64_t index) {
+    auto planned = plan.views(first + index, plan.share(first + index, group_));
+    for (auto& view : planned) view.is_flipped = view.is_flipped && flips;
+    return planned;
+  };
   const auto options = at::device(torch_device(worker_.device)).dtype(compute_type(precision_named(config.precision)));
   const bool needs_truth = find_method(config.model.wsol_method).trains_on_truth;
 

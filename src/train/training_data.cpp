@@ -21,7 +21,10 @@ namespace {
 
 Split open_val(const TrainConfig& config, int side, const Communicator& group) {
   const auto val = open_split(config.data, {"val", side}, group);
-  if (val.truth_kind() == TruthKind::none) throw InputError("{}'s val split has no boxes or masks", val.dataset());
+  if (val.truth_kind() == TruthKind::none && find_method(config.model.wsol_method).trains_on_truth) {
+    throw InputError("{}'s val split has no boxes or masks, which {} learns from", val.dataset(),
+                     config.model.wsol_method);
+  }
   return sample_per_class(val, config.num_val_sample_per_class, config.seed);
 }
 

@@ -76,7 +76,7 @@ TEST_F(HoldOut, OnlyAnotherSeedOrShareMovesImages) {
 TEST_F(HoldOut, TruthThatComesLaterStillGivesValAndTest) {
   add_images("{kind}/{name}.png");
   lists("");
-  EXPECT_THAT(sizes(), ElementsAre(20, 0, 0));
+  EXPECT_THAT(sizes(), ElementsAre(14, 2, 4));
   add_voc("xml/{name}.xml");
   lists();
   expect_items(false);

@@ -7,9 +7,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/../support/checks.sh"
 source "$checkout/tests/walkthroughs/shrink.sh"
 
 wsol_data demo --data_root drawn --metadata_root drawn/lists --train_images 4 --val_images 8 --test_images 60 --classes 2
-mkdir -p dataset/Birds dataset/Pets
+mkdir -p dataset/Pets
 cp -r drawn/Shapes/val new_photos
-cp -r drawn/Shapes/test dataset/Birds/images
+cp -r drawn/Shapes/test dataset/Birds
 cp -r drawn/ShapesMasks/test/* dataset/Pets
 
 # The boxes of the drawn test split, as a COCO export.
@@ -24,9 +24,12 @@ awk -F, '{
 } END {
   printf "{\"categories\": [{\"id\": 0, \"name\": \"0\"}, {\"id\": 1, \"name\": \"1\"}], "
   printf "\"images\": [%s], \"annotations\": [%s]}\n", images, boxes
-}' drawn/lists/Shapes/test/localization.txt >dataset/Birds/instances.json
+}' drawn/lists/Shapes/test/localization.txt >drawn.json
 
 "$checkout/tests/walkthroughs/follow.sh" "$checkout/docs/walkthroughs/your-own-data.md"
+expect_text "$(<objects.report.html)" "Least certain"
+expect_text "$(<train_log/probe/log.log)" "Localization was not measured"
+expect_equal "the probe's metric" "$(json test.json metric)" MaxBoxAccV2
 expect_equal "the birds' metric" "$(json train_log/birds/result.json metric)" MaxBoxAccV2
 expect_equal "the pets' metric" "$(json train_log/pets/result.json metric)" PxAP
 expect_text "$(<train_log/birds/report.html)" "<h3>Worst</h3>"

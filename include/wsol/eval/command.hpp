@@ -19,7 +19,8 @@ struct EvaluateCommand {
   EvalOptions eval;
   std::filesystem::path thresholds_from;
   std::int64_t seed = 0;
-  std::filesystem::path output;  ///< Empty only prints the table.
+  std::filesystem::path output;    ///< Empty only prints the table.
+  std::vector<std::string> notes;  ///< The caller's, for the result.
 
   void add_flags(Flags& flags);
 

@@ -32,7 +32,7 @@ History parse_history(std::string_view text, std::string_view origin);
 /// Reads a metrics.jsonl.
 History read_history(const std::filesystem::path& path);
 
-/// The earliest val record with the highest localization. There must be one.
+/// The earliest val record with the highest localization, or classification where val has no truth. There must be one.
 const EpochRecord& best_validation(const History& history);
 
 }  // namespace wsol
