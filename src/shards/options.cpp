@@ -36,7 +36,7 @@ void DataOptions::add_flags(Flags& flags) {
       .role(FlagRole::data)
       .known_by_content()
       .range(0)
-      .default_text("all but 0");
+      .default_text("the dataset's rule, or all but 0");
   flags.add("mask_ignore", &mask_ignore, "the pixel values, or palette indices, in a mask that are not scored")
       .role(FlagRole::data)
       .known_by_content()

@@ -1,12 +1,15 @@
 #include "training.hpp"
 
 #include <ATen/ATen.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 #include "shared_trunk.hpp"
+#include "wsol/core/text.hpp"
 #include "wsol/train/sharing.hpp"
 
 namespace wsol {
@@ -75,14 +78,25 @@ void Training::collect_losses(const Communicator& group) {
   std::vector<at::Tensor> values;
   for (const auto& loss : std::views::join(steps)) values.push_back(loss.value);
   const auto host = at::stack(values).cpu().to(at::kDouble);
-  const std::span sums(host.data_ptr<double>(), host.numel());
+
+  // A method file may give a term on some ranks and not on others, so each step has a place for every name.
+  std::set<std::string> names;
+  for (const auto& loss : std::views::join(steps)) names.insert(loss.name);
+  for (const auto& theirs : group.all_gather(fmt::format("{}", fmt::join(names, "\n")))) {
+    for (const auto& name : split_words(theirs, "\n")) names.insert(name);
+  }
+  std::vector<double> sums(steps.size() * names.size());
+  const auto* value = host.const_data_ptr<double>();
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    for (const auto& loss : steps[step])
+      sums[(step * names.size()) + std::distance(names.begin(), names.find(loss.name))] = *value++;
+  }
   group.all_reduce(sums);
 
   std::vector<StepLoss> losses;
-  auto sum = sums.begin();
-  for (const auto& step : steps) {
-    auto& loss = losses.emplace_back(StepLoss{*sum++});
-    for (const auto& term : std::views::drop(step, 1)) loss.terms[term.name] = *sum++;
+  for (auto sum = sums.begin(); sum != sums.end();) {
+    auto& loss = losses.emplace_back(StepLoss{*sum++});  // The total has the empty name, which comes first.
+    for (const auto& name : std::views::drop(names, 1)) loss.terms[name] = *sum++;
   }
   for (auto* run : runs_) run->note_losses(losses);
   if (!std::ranges::all_of(sums, [](double value) { return std::isfinite(value); })) diverge("the loss");

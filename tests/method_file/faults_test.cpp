@@ -26,6 +26,12 @@ class Broken(torch.autograd.Function):
   EXPECT_THAT(output, HasSubstr("method.py\", line"));
 }
 
+TEST_F(InPython, ATermThatOnlySomeRanksHaveCountsAsZeroOnTheOthers) {
+  write_method("\"area\": area}", "\"area\": area} | ({\"rare\": area * 0 + 1} if len(labels) == 2 else {})");
+  run_ok(train_method(3, "run"));
+  EXPECT_NEAR(history_of("run")[1].loss_terms.at("rare"), 10.0 / 41, 1e-6);  // The third rank's, in five full batches.
+}
+
 TEST_F(InPython, ABrokenInterfaceIsRefusedByName) {
   const std::vector<std::array<std::string, 3>> cases{
       {"\"maps\": maps", "\"map\": maps", "returned no \"maps\""},

@@ -117,7 +117,9 @@ class Network:
             loss = self.module.loss(self.forward(images, is_training=True), labels)
         terms = dict(loss) if isinstance(loss, Mapping) else {"": loss}
         for name, term in terms.items():
-            if not isinstance(term, torch.Tensor) or term.numel() != 1 or not isinstance(name, str):
+            if not isinstance(name, str) or not name.isprintable() or name != name.strip():
+                raise Refusal(f"{self.name}.loss must name its terms with plain text, and {name!r} is not")
+            if not isinstance(term, torch.Tensor) or term.numel() != 1:
                 raise Refusal(
                     f"{self.name}.loss must return a mean, or a dictionary of means; {name or 'it'} is {describe(term)}"
                 )
