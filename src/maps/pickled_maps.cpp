@@ -19,16 +19,17 @@ constexpr std::size_t most_pickled_values = std::size_t{1} << 28U;
 /// Writes values that lie `step` apart.
 template <typename T>
 void widen_elements(const char* bytes, std::size_t step, std::span<double> values) {
-  const auto at = [&](std::size_t index) {
-    T value;
-    std::memcpy(&value, bytes + (index * sizeof value), sizeof value);
-    return static_cast<double>(value);
-  };
-  if (step == 1) {  // Apart, so that it is vectorised.
-    for (std::size_t index = 0; index < values.size(); ++index) values[index] = at(index);
-    return;
+  std::size_t index = 0;
+  // In blocks, which are vectorised.
+  for (std::array<T, 8> block; step == 1 && index + block.size() <= values.size(); index += block.size()) {
+    std::memcpy(block.data(), bytes + (index * sizeof(T)), sizeof block);
+    for (std::size_t lane = 0; lane < block.size(); ++lane) values[index + lane] = static_cast<double>(block[lane]);
   }
-  for (std::size_t index = 0; index < values.size(); ++index) values[index] = at(index * step);
+  for (; index < values.size(); ++index) {
+    T value;
+    std::memcpy(&value, bytes + (index * step * sizeof value), sizeof value);
+    values[index] = static_cast<double>(value);
+  }
 }
 
 struct Element {

@@ -1,6 +1,7 @@
 #include "wsol/metrics/class_mask.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <set>
 
@@ -36,14 +37,16 @@ std::vector<int> ClassMask::labels() const {
 TruthMask ClassMask::on_map_grid(std::optional<int> label) const {
   const auto all = values();
   const auto columns = nearest_sources(size.width, map_side);
+  std::array<std::uint8_t, 256> kinds;
+  for (int value = 0; value < mask_ignored; ++value) {
+    kinds[value] = (label ? value == *label + 1 : value != mask_background) ? mask_foreground : mask_background;
+  }
+  kinds[mask_ignored] = mask_ignored;
   TruthMask mask(map_pixels);
   auto* pixel = mask.data();
   for (const std::int64_t row : nearest_sources(size.height, map_side)) {
-    for (const int column : columns) {
-      const int value = all[(row * size.width) + column];
-      const bool is_object = label ? value == *label + 1 : value != mask_background;
-      *pixel++ = value == mask_ignored ? mask_ignored : is_object ? mask_foreground : mask_background;
-    }
+    const auto* of_row = &all[row * size.width];
+    for (const int column : columns) *pixel++ = kinds[of_row[column]];
   }
   return mask;
 }

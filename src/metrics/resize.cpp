@@ -68,10 +68,11 @@ const Plan& plan_for(GridSize from, GridSize to, Filter filter) {
 double interpolate(double from, double to, double offset) { return from + ((to - from) * offset); }
 
 void resize_row(const double* row, const Plan& plan, double* resized) {
-  for (const auto& [sources, weights, offset] : plan.columns) {
-    if (plan.filter == Filter::linear) {
-      *resized++ = interpolate(row[sources[1]], row[sources[2]], offset);
-    } else {
+  if (plan.filter == Filter::linear) {
+    for (const auto& taps : plan.columns)
+      *resized++ = interpolate(row[taps.sources[1]], row[taps.sources[2]], taps.offset);
+  } else {
+    for (const auto& [sources, weights, offset] : plan.columns) {
       *resized++ = (row[sources[0]] * weights[0]) + (row[sources[1]] * weights[1]) + (row[sources[2]] * weights[2]) +
                    (row[sources[3]] * weights[3]);
     }

@@ -22,7 +22,7 @@ enum { truth, winner, pixels, histogram, length = histogram + seed_bins };
 
 enum Ground { on_background, on_own_class, on_other_class, grounds };
 
-using SeedEdges = std::array<double, seed_thresholds + 2>;
+using SeedEdges = std::array<double, seed_bins>;
 
 SeedEdges seed_edges(int significant_bits) {
   SeedEdges edges;
@@ -35,8 +35,11 @@ SeedEdges seed_edges(int significant_bits) {
   return edges;
 }
 
+/// Neighbours often share a bin, and would wait for each other's increments, so each bin has several counters.
+constexpr int counters_of_bin = 4;
+
 /// Raises, for each of these pixels, its score's bin in its winner's histogram.
-void count_winners(std::span<const Competitor> classes, std::int64_t first, std::int64_t end, const SeedEdges& edges,
+void count_winners(std::span<const Competitor> classes, std::size_t first, std::size_t end, const SeedEdges& edges,
                    std::uint32_t* histograms) {
   for (auto pixel = first; pixel < end; ++pixel) {
     double best = classes[0].scores[pixel];
@@ -46,8 +49,10 @@ void count_winners(std::span<const Competitor> classes, std::int64_t first, std:
       winner = score > best ? rival : winner;
       best = std::max(best, score);
     }
-    const int below = static_cast<int>(best * seed_thresholds);  // Rounding decides only about the next two edges.
-    ++histograms[(winner * seed_bins) + below + int{edges[below] < best} + int{edges[below + 1] < best}];
+    const auto nearest =
+        (static_cast<std::uint32_t>(best * (2 * seed_thresholds)) + 1) / 2;  // The only edge that is in doubt.
+    const auto bin = (winner * seed_bins) + nearest + int{edges[nearest] < best};
+    ++histograms[(bin * counters_of_bin) + (pixel % counters_of_bin)];
   }
 }
 
@@ -60,13 +65,17 @@ SeedEvidence seed_evidence(std::span<const Competitor> classes, const ClassMask&
   for (const auto run : truth.runs) {
     end += ClassMask::length_of(run);
     if (ClassMask::value_of(run) == mask_ignored) continue;
-    auto& histograms = by_truth.try_emplace(ClassMask::value_of(run), classes.size() * seed_bins).first->second;
+    auto& histograms =
+        by_truth.try_emplace(ClassMask::value_of(run), classes.size() * seed_bins * counters_of_bin).first->second;
     count_winners(classes, end - ClassMask::length_of(run), end, edges, histograms.data());
   }
   SeedEvidence evidence;
   for (const auto& [value, histograms] : by_truth) {
     for (std::size_t winner = 0; winner < classes.size(); ++winner) {
-      const auto histogram = std::span(histograms).subspan(winner * seed_bins, seed_bins);
+      std::array<std::uint32_t, seed_bins> histogram{};
+      for (int counter = 0; counter < seed_bins * counters_of_bin; ++counter) {
+        histogram[counter / counters_of_bin] += histograms[(winner * seed_bins * counters_of_bin) + counter];
+      }
       const std::uint32_t pixels = std::reduce(histogram.begin(), histogram.end());
       if (pixels == 0) continue;
       evidence.push_back(value);
@@ -106,7 +115,8 @@ void SeedTally::add(const SeedEvidence& evidence, std::uint32_t weight) {
                                                      : on_other_class;
     true_pixels_[truth] += std::int64_t{weight} * row[cell::pixels];
     auto* sums = &histograms_[((row[cell::winner] * grounds) + ground) * seed_bins];
-    for (int bin = 0; bin < seed_bins; ++bin) sums[bin] += std::uint64_t{weight} * row[cell::histogram + bin];
+    // What is in bin 0 is above no threshold. Without it, the loop has a length that is vectorised.
+    for (int bin = 1; bin < seed_bins; ++bin) sums[bin] += std::uint64_t{weight} * row[cell::histogram + bin];
   }
 }
 

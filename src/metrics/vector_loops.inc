@@ -283,5 +283,10 @@ bool find_slots(const double* scores, const std::uint8_t* truth, double interval
 }
 
 void add_weighted(std::span<const std::uint16_t> values, std::uint32_t weight, std::uint32_t* sums) {
-  for (std::size_t i = 0; i < values.size(); ++i) sums[i] += weight * values[i];
+  using HalfWords [[gnu::vector_size(sizeof(Words) / 2)]] = std::uint16_t;
+  std::size_t i = 0;
+  for (; i + int_lanes <= values.size(); i += int_lanes) {
+    store(load<Words>(sums + i) + (weight * __builtin_convertvector(load<HalfWords>(&values[i]), Words)), sums + i);
+  }
+  for (; i < values.size(); ++i) sums[i] += weight * values[i];
 }
