@@ -13,8 +13,8 @@ from PIL import Image
 from support import CASES, DRAWN, IDS, LOGITS, RAW, evaluator_of, expected_counts, result_of, run
 
 import wsol_dist
-from wsol_dist._images import Truth, image_input
 from wsol_dist import InputError
+from wsol_dist._images import Truth, image_input
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['dataset']}-{case['maps']}-{case['box_v2_metric']}")

@@ -14,8 +14,12 @@ import wsol_dist
 
 SEVERAL = CHECKOUT / "tests/eval/several"
 ORACLES = json.loads((SEVERAL / "expected.json").read_text())
-ROOTS = {"metadata_root": SEVERAL / "metadata", "data_root": SEVERAL / "dataset"}
-OPTIONS = {"scores": ["pointing", "energy", "corloc", "seed_miou"], "fixed_threshold": 0.4, "bootstrap_resamples": 30}
+ROOTS: dict[str, Any] = {"metadata_root": SEVERAL / "metadata", "data_root": SEVERAL / "dataset"}
+OPTIONS: dict[str, Any] = {
+    "scores": ["pointing", "energy", "corloc", "seed_miou"],
+    "fixed_threshold": 0.4,
+    "bootstrap_resamples": 30,
+}
 IDS = [f"images/{index}.jpg" for index in range(12)]
 
 
@@ -39,6 +43,8 @@ def result() -> wsol_dist.Result:
 
 
 def test_counts_equal_the_oracles(result: wsol_dist.Result) -> None:
+    assert result.segmentation
+    assert result.errors
     assert result.segmentation.shared_pixels == ORACLES["seeds"]["shared_pixels"]
     assert result.segmentation.predicted_pixels == ORACLES["seeds"]["predicted_pixels"]
     assert [[one.pointing, one.pointing_exact] for one in result.outcomes] == [

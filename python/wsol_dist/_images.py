@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -53,15 +54,13 @@ def image_input(image_id: str, maps: Any, truth: Truth) -> _native.ImageInput:
         maps = {truth.labels[0]: maps}
     if missing := set(truth.labels) - set(maps):
         raise InputError(f"{image_id} has no map of its class {min(missing)}")
-    classes = []
+    classes: list[_native.ClassInput] = []
     for label, values in maps.items():
         grid = to_grid(values, f"the map of {image_id}")
         is_narrow = grid.dtype.char in "ef"
-        bits = np.finfo(grid.dtype if is_narrow else np.float64).nmant + 1
-        boxes, exact_boxes = (
-            [box for box, of in zip(column, truth.box_labels, strict=False) if of == label]
-            for column in (truth.boxes, truth.exact_boxes)
-        )
+        bits = int(np.finfo(grid.dtype if is_narrow else np.float64).nmant) + 1
+        is_own = [of == label for of in truth.box_labels]
+        boxes, exact_boxes = list(compress(truth.boxes, is_own)), list(compress(truth.exact_boxes, is_own))
         role = _RIVAL if label not in truth.labels else _WITHOUT_TRUTH if truth.boxes and not boxes else _SCORED
         contiguous = np.ascontiguousarray(grid, np.float32 if is_narrow else np.float64)
         classes.append((label, role, contiguous, bits, boxes, exact_boxes))

@@ -12,8 +12,17 @@ from ._fetch import fetch_lists
 from ._images import Truth, fingerprint
 from ._masks import MaskValues, class_mask_from_file, mask_from_files
 
-
-_COLUMNS = "ids labels boxes mask_paths exact_boxes sizes all_labels box_labels class_mask_paths".split()
+_COLUMNS = [
+    "ids",
+    "labels",
+    "boxes",
+    "mask_paths",
+    "exact_boxes",
+    "sizes",
+    "all_labels",
+    "box_labels",
+    "class_mask_paths",
+]
 
 
 @dataclass(frozen=True)

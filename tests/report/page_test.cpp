@@ -35,6 +35,24 @@ TEST_F(Report, ShowsARunsScoresCurvesAndItsBestAndWorstImages) {
   EXPECT_EQ(report({"run"}), page);
 }
 
+TEST_F(Report, ShowsEachKindOfErrorAndSetsMethodsSideBySide) {
+  const auto drifting = make_run("run", 4);
+  const auto& counts = drifting.errors.value().counts;
+  ASSERT_LT(counts[0], drifting.images);
+  const auto page = report({"run"});
+  int pictures = 0;
+  for (std::size_t kind = 1; kind < counts.size(); ++kind) {
+    EXPECT_EQ(occurrences(page, fmt::format("<h3>{}</h3>", error_kinds[kind].title)), counts[kind] > 0 ? 1 : 0);
+    pictures += std::min<int>(counts[kind], options_.examples);
+  }
+  EXPECT_EQ(occurrences(page, "<figure class='error'>"), pictures);
+
+  make_run("other", 0, {{"wsol_method", "adl"}});
+  const auto table = between(report({"run", "other"}, "both.html"), "id='errors1'", "</table>");
+  EXPECT_THAT(between(table, "CAM", "</tr>"), HasSubstr(fmt::format(">{:.1f}<", 100.0 * counts[0] / drifting.images)));
+  EXPECT_THAT(table, HasSubstr("ADL"));
+}
+
 TEST_F(Report, DrawsCurvesWhereTheNumbersSay) {
   make_run("run", 0);
   // Every image is correct at every threshold: a line along the top of the frame, from its left edge to its right.

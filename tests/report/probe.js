@@ -5,7 +5,7 @@ addEventListener("load", () => {
   const all = (selector) => Array.from(document.querySelectorAll(selector));
   const seen = {
     title: document.querySelector("h1").textContent,
-    pictures: all("img").filter((image) => image.naturalWidth > 400).length,
+    pictures: all(".example img").filter((image) => image.naturalWidth > 400).length,
     plots: all("svg").filter((svg) => svg.querySelector("path").getTotalLength() >= 0 && svg.clientWidth > 300).length,
     outside_frame: all("path").map((path) => path.getBBox()).filter((box) =>
         box.x < 57.9 || box.y < 9.9 || box.x + box.width > 366.1 || box.y + box.height > 186.1).length,
