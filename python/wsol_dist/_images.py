@@ -46,7 +46,7 @@ def to_class_maps(batch: Any) -> Sequence[Any] | NDArray[Any]:
     return to_arrays(batch)
 
 
-def image_input(image_id: str, maps: Any, truth: Truth) -> _native.ImageInput:
+def image_input(image_id: str, maps: Any, truth: Truth) -> _native._ImageInput:
     """`maps` is an entry of `to_class_maps`."""
     if not isinstance(maps, Mapping):
         if len(truth.labels) > 1:
@@ -54,7 +54,7 @@ def image_input(image_id: str, maps: Any, truth: Truth) -> _native.ImageInput:
         maps = {truth.labels[0]: maps}
     if missing := set(truth.labels) - set(maps):
         raise InputError(f"{image_id} has no map of its class {min(missing)}")
-    classes: list[_native.ClassInput] = []
+    classes: list[_native._ClassInput] = []
     for label, values in maps.items():
         grid = to_grid(values, f"the map of {image_id}")
         is_narrow = grid.dtype.char in "ef"

@@ -14,9 +14,9 @@ _Doubles: TypeAlias = NDArray[np.float64]
 
 _ExactBoxes: TypeAlias = Sequence[Sequence[float]]
 # A label, its Sample::Role, its map, the significant bits that this was given in, and its boxes, scaled and as listed.
-ClassInput: TypeAlias = tuple[int, int, NDArray[Any], int, _Boxes, _ExactBoxes]
+_ClassInput: TypeAlias = tuple[int, int, NDArray[Any], int, _Boxes, _ExactBoxes]
 # An id, its classes, its width and height, and its mask or its class mask.
-ImageInput: TypeAlias = tuple[str, Sequence[ClassInput], Sequence[int], _Bytes | None, _Bytes | None]
+_ImageInput: TypeAlias = tuple[str, Sequence[_ClassInput], Sequence[int], _Bytes | None, _Bytes | None]
 
 version: str
 
@@ -90,7 +90,7 @@ class Evaluator:
     def emptied(self) -> Evaluator: ...
     def description(self) -> dict[str, str]: ...
     def add(
-        self, images: Sequence[ImageInput], logits: _Doubles | None, has_several_classes: bool, threads: int
+        self, images: Sequence[_ImageInput], logits: _Doubles | None, has_several_classes: bool, threads: int
     ) -> None: ...
     def merge(self, other: Evaluator, /) -> None: ...
     def check(self, options: ScoreOptions, /) -> None: ...
