@@ -9,15 +9,20 @@
 #include "wsol/core/log.hpp"
 #include "wsol/dist/job.hpp"
 #include "wsol/eval/compare.hpp"
+#include "wsol/records/repeats_layout.hpp"
 #include "wsol/sweep/summary.hpp"
 
 namespace wsol {
 namespace {
 
-/// The paths given, with a sweep that tested several runs replaced by those.
+/// The paths given, with a folder of seeds, or a sweep that tested several runs, replaced by those.
 std::vector<fs::path> runs_named(const std::vector<std::string>& paths) {
   std::vector<fs::path> runs;
   for (const fs::path path : paths) {
+    if (const RepeatsLayout repeats{path}; repeats.is_repeats()) {
+      for (const auto& run : repeats.runs()) runs.push_back(run.folder);
+      continue;
+    }
     const auto sweep = read_sweep_summary(path);
     if (!sweep || sweep->winners.size() < 2) {
       runs.push_back(path);

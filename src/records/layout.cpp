@@ -5,6 +5,7 @@
 
 #include "wsol/core/error.hpp"
 #include "wsol/records/output.hpp"
+#include "wsol/records/repeats_layout.hpp"
 
 namespace wsol {
 namespace {
@@ -85,6 +86,7 @@ fs::path ResultLayout::beside(const char* ending) const {
 bool belongs_to_a_job(const fs::path& path) {
   const RunLayout run{path.parent_path()};
   const SweepLayout sweep{path.parent_path()};
+  if (const RepeatsLayout repeats{path.parent_path()}; path == repeats.definition) return repeats.is_repeats();
   const bool is_of_a_run = path != run.report && RunLayout::kind_of(path) != RunLayout::Entry::foreign;
   if (!is_of_a_run && !is_one_of(path, {run.trial_record, sweep.definition, sweep.summary, sweep.table})) return false;
   return run.is_run() || sweep.is_sweep();

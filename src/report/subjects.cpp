@@ -4,6 +4,7 @@
 #include <set>
 
 #include "wsol/core/error.hpp"
+#include "wsol/records/repeats_layout.hpp"
 
 namespace wsol::report {
 namespace {
@@ -36,6 +37,16 @@ void give_maps(const std::vector<std::string>& maps, std::vector<Run>& runs) {
     throw InputError("--scoremap_root has {}, but no further result was saved from Python", *next);
 }
 
+void add_seeds(const RepeatsLayout& repeats, Subjects& subjects) {
+  const auto& name = subjects.names.back();
+  for (const auto& run : repeats.runs()) {
+    if (fs::exists(run.metrics) || fs::exists(run.result))
+      subjects.runs.push_back(read_run(run.folder, name / run.folder.lexically_relative(repeats.folder)));
+    if (!fs::exists(run.result))
+      subjects.notes.push_back(fmt::format("Seed {} of {} has no test result.", run.folder.filename(), name));
+  }
+}
+
 }  // namespace
 
 Subjects read_subjects(const std::vector<fs::path>& inputs, const std::vector<std::string>& python_maps) {
@@ -51,8 +62,13 @@ Subjects read_subjects(const std::vector<fs::path>& inputs, const std::vector<st
     if (seen.erase(path) == 0) continue;
     subjects.names.push_back(file_names.count(path.filename()) == 1 ? path.filename() : input);
     auto sweep = read_sweep_summary(input);
-    if (sweep) add_winners(input, *sweep, subjects);
-    if (!sweep) subjects.runs.push_back(read_run(input, subjects.names.back()));
+    if (sweep) {
+      add_winners(input, *sweep, subjects);
+    } else if (const RepeatsLayout repeats{input}; repeats.is_repeats()) {
+      add_seeds(repeats, subjects);
+    } else {
+      subjects.runs.push_back(read_run(input, subjects.names.back()));
+    }
     if (file_names.size() == 1) subjects.sweep = std::move(sweep);
   }
   give_maps(python_maps, subjects.runs);

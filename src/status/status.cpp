@@ -5,13 +5,15 @@
 #include "status_parts.hpp"
 #include "wsol/core/error.hpp"
 #include "wsol/core/folder_lock.hpp"
-#include "wsol/records/layout.hpp"
+#include "wsol/records/repeats_layout.hpp"
 
 namespace wsol {
 
 std::string describe_status(const fs::path& folder) {
   if (!fs::exists(folder))
     throw InputError("{} does not exist; a job makes its folder only once it has started", folder);
+  if (RepeatsLayout{folder}.is_repeats())
+    return fmt::format("{}: {}", folder, fmt::join(status::of_repeats(folder), "\n  "));
   const RunLayout run{folder};
   const SweepLayout sweep{folder};
   const bool is_sweep = sweep.is_sweep();

@@ -11,6 +11,7 @@ namespace wsol::status {
 using Lines = std::vector<std::string>;
 
 Lines of_run(const fs::path& folder);
+Lines of_repeats(const fs::path& folder);
 Lines of_sweep(const fs::path& folder);
 
 }  // namespace wsol::status

@@ -1,9 +1,13 @@
 #include "rank_group.hpp"
 
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+#include "map_paths.hpp"
 #include "wsol/core/log_focus.hpp"
 #include "wsol/core/out_of_memory.hpp"
 #include "wsol/dist/stop_signal.hpp"
-#include "wsol/maps/map_writer.hpp"
 #include "wsol/train/run.hpp"
 
 namespace wsol {
@@ -23,13 +27,6 @@ void copy_run(const RunLayout& trial, const RunLayout& winner) {
   }
 }
 
-/// Where one of several tested runs saves its maps: in a folder of its own under `given`, or in a file beside it.
-fs::path own_map_path(fs::path given, const RunLayout& winner) {
-  const auto cell = winner.folder.parent_path().filename();
-  if (!names_map_stack(given)) return given / cell / winner.folder.filename();
-  return given.replace_extension(fmt::format("{}.{}{}", cell, winner.folder.filename(), given.extension()));
-}
-
 }  // namespace
 
 RankGroup::RankGroup(const SweepPlan& plan, const Device& device, std::int64_t cache_bytes, Communicator ranks)
@@ -38,7 +35,13 @@ RankGroup::RankGroup(const SweepPlan& plan, const Device& device, std::int64_t c
 }
 
 void RankGroup::advance(const Bundle& bundle, const Provenance& inputs, std::vector<TrialRecord>& records) {
-  if (!try_to_advance(bundle, inputs, records)) return;
+  const auto shortage = try_to_advance(bundle, inputs, records);
+  if (!shortage) return;
+  if (ranks_.is_root()) {
+    const log::Quietness each_group_reports(false);
+    log::warn("trying again alone, with nothing kept, what ran out of memory: trial {} ({})",
+              fmt::join(std::views::transform(bundle, &Standings::Task::trial), ", "), *shortage);
+  }
   // What was kept, or shared, may have taken the memory. A trial has failed only if it cannot run without either.
   for (const auto& task : bundle) {
     replace_worker(0);
@@ -110,10 +113,7 @@ void RankGroup::store(const Trial& trial, const TrialRecord& record) const {
 std::optional<Result> RankGroup::test(const WinnerRun& run, bool is_alone) {
   if (ranks_.any(stop_was_signalled())) throw Stopped("stopped between winners");
   auto config = plan_.config_of(run.trial, run.files.folder);
-  config.eval.default_scoremap_path.clear();  // That one is in the run's own folder.
-  if (const auto given = config.eval.scoremap_path(); !given.empty() && !is_alone) {
-    config.eval.save_scoremaps = own_map_path(given, run.files);
-  }
+  if (!is_alone) set_maps_apart(config.eval, run.files.folder.lexically_relative(plan_.files().winners));
   const bool is_retrained = std::exchange(config.proxy_training_set, false) || run.is_repeat;
   ranks_.on_root([&] {
     if (!is_retrained && !fs::exists(run.files.last_checkpoint))

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <set>
 
+#include "comparable.hpp"
 #include "rank_group.hpp"
 #include "standings.hpp"
 #include "wsol/core/log.hpp"
@@ -71,6 +72,7 @@ class Sweep {
       config.proxy_training_set = false;
       const auto data = open_training_data(config, world_);
       const auto test = open_test_split(config, data, provenance_of(config, data, world_), world_);
+      require_truth_to_compare(test);
       world_.on_root([&] {
         for (const auto& winner : earlier) {
           const auto path = RunLayout{plan_.files().folder / winner}.result;
@@ -88,9 +90,12 @@ class Sweep {
     catch_stop_signals({SIGTERM, SIGINT});  // Also on ranks that get no trial, whose death would end the others.
     const auto groups = world_.size() / ranks_.size();
     const auto bundles = bundle_tasks(plan_, tasks, groups);
-    log::info(
-        "Running {} of {} trials in {}, {}{} at a time", tasks.size(), plan_.trials().size(), plan_.files().folder,
-        bundles.size() < tasks.size() ? fmt::format("as {} bundles that share work, ", bundles.size()) : "", groups);
+    log::info("Running {} of {} trials in {}, {}{} at a time", tasks.size(), plan_.trials().size(),
+              plan_.files().folder,
+              bundles.size() < tasks.size()
+                  ? fmt::format("as {} bundle{} of shared work, ", bundles.size(), bundles.size() > 1 ? "s" : "")
+                  : "",
+              groups);
     std::vector<std::int64_t> advanced;
     const bool is_done = for_each(std::ssize(bundles), [&](std::int64_t index) {
       const auto& bundle = bundles[index];
@@ -133,7 +138,9 @@ class Sweep {
     const auto [entry, is_new] = inputs_.try_emplace(trial.first_with_its_inputs);
     if (is_new) {
       const auto config = plan_.config_of(trial, "unused");
-      entry->second = provenance_of(config, open_training_data(config, world_), world_);
+      const auto data = open_training_data(config, world_);
+      require_truth_to_compare(data.val);
+      entry->second = provenance_of(config, data, world_);
       entry->second.flags.clear();
     }
     return entry->second;

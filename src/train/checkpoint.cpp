@@ -124,8 +124,10 @@ Checkpoint open_checkpoint(const std::string& flag, const fs::path& file_or_run,
     if (std::error_code absent; !fs::is_directory(file, absent)) return;
     file = RunLayout{file_or_run}.tested_checkpoint();
     if (file.empty()) {
-      throw InputError("{} {} is not a run folder with a checkpoint; of a sweep, name a folder in winners/", flag,
-                       file_or_run);
+      throw InputError(
+          "{} {} is not a run folder with a checkpoint; of a sweep, name a folder in winners/, and of "
+          "--repeats one in seeds/",
+          flag, file_or_run);
     }
   });
   auto checkpoint = as_checkpoint(read_safetensors(file, group));

@@ -1,9 +1,59 @@
 #include "wsol/train/choices.hpp"
 
+#include <algorithm>
+#include <regex>
+
 #include "wsol/core/log.hpp"
 #include "wsol/train/batch_plan.hpp"
 
 namespace wsol {
+namespace {
+
+std::string as_shell_word(const std::string& text) {
+  static const std::regex plain(R"([\w./+,:=@-])");
+  const auto is_plain = [](char letter) { return std::regex_match(&letter, &letter + 1, plain); };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  return fmt::format("'{}'", std::regex_replace(text, std::regex("'"), R"('\'')"));
+}
+
+/// The job's command with some flags changed.
+std::string changed_command(const Invocation& job, const Settings& changes) {
+  auto flags = overlay(changes, job.flags);
+  flags.erase("override_cache");
+  const char* nodes = std::getenv("SLURM_JOB_NUM_NODES");
+  auto command = nodes != nullptr && std::getenv("WSOL_SLURM_DIR") != nullptr
+                     ? fmt::format("slurm/submit --nodes={} --ntasks={} train", nodes, job.ranks)
+                     : fmt::format("mpirun -np {} wsol_dist", job.ranks);
+  for (const auto& [name, value] : flags) command += fmt::format(" --{} {}", name, as_shell_word(value));
+  return command;
+}
+
+/// `most_ranks` is as many as the batch keeps busy.
+std::string better_uses(const TrainConfig& config, int most_ranks) {
+  const auto& job = config.run.invocation;
+  if (!job) return fmt::format("Use --ranks_per_trial {} or fewer, and more trials will run at a time", most_ranks);
+  const auto& name = job->flags.at("experiment_name");
+  int seeds = (job->ranks + most_ranks - 1) / most_ranks;
+  while (!config.sync_bn && job->ranks % seeds != 0) ++seeds;
+  auto same_batch = *job;
+  if (same_batch.flags.erase("batch_size_per_rank") > 0)
+    same_batch.flags["batch_size"] = fmt::to_string(config.batch_size);
+  auto any_batch = *job;
+  any_batch.flags.erase("batch_size");
+  any_batch.flags.erase("sync_bn");
+  return fmt::format(
+      "To use them well, train {} seeds of this experiment side by side:\n  {}\nor make another experiment with a "
+      "larger "
+      "batch:\n  {}",
+      seeds, changed_command(same_batch, {{"repeats", fmt::to_string(seeds)}, {"experiment_name", name + "_seeds"}}),
+      changed_command(any_batch, {{"batch_size_per_rank", "32"},
+                                  {"norm_group_size", "32"},
+                                  {"lr_scaling", "linear"},
+                                  {"warmup_epochs", "1"},
+                                  {"experiment_name", name + "_large_batch"}}));
+}
+
+}  // namespace
 
 void settle_choices(TrainConfig& config, const Device& device, int ranks, const Settings& earlier) {
   config.run.device = device.name();
@@ -20,7 +70,6 @@ void settle_choices(TrainConfig& config, const Device& device, int ranks, const 
 }
 
 std::vector<std::string> cautions(const TrainConfig& config, int ranks) {
-  constexpr int least_images_for_a_gpu = 8;
   const bool is_on_gpus = config.run.device == "cuda";
   std::vector<std::string> lines;
   if (config.is_untuned) {
@@ -28,13 +77,13 @@ std::vector<std::string> cautions(const TrainConfig& config, int ranks) {
         fmt::format("--lr {} and the method's defaults are untuned for this case; wsol_dist sweep tunes them",
                     config.optimiser.lr));
   }
-  if (is_on_gpus && ranks > 1 && config.batch_size < least_images_for_a_gpu * ranks) {
-    lines.push_back(fmt::format(
-        "a batch of {} leaves each of {} GPUs fewer than {} images, so they will be little faster than one. To use "
-        "them "
-        "well, in another experiment with a larger batch, add: --batch_size_per_rank 32 --norm_group_size 32 "
-        "--lr_scaling linear --warmup_epochs 1",
-        config.batch_size, ranks, least_images_for_a_gpu));
+  const int least_images = is_on_gpus ? 8 : 1;
+  if (ranks > 1 && config.batch_size < least_images * ranks) {
+    const auto fault = is_on_gpus ? fmt::format("each of {} GPUs fewer than {} images", ranks, least_images)
+                                  : fmt::format("some of {} ranks no image", ranks);
+    lines.push_back(fmt::format("a batch of {} leaves {}, so they will be little faster than fewer. {}",
+                                config.batch_size, fault,
+                                better_uses(config, std::max(config.batch_size / least_images, 1))));
   }
   if (ranks > 1 && config.norm_group_size > 1 && share_unit(config.batch_size, config.norm_group_size, ranks) == 1) {
     lines.push_back(fmt::format(

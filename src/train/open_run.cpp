@@ -52,8 +52,7 @@ OpenRun::OpenRun(TrainConfig config, int last_epoch, Worker& worker)
 
 void OpenRun::open() {
   const auto own_log = folder_.focus_log();
-  folder_.refuse_own("--init_from", config_.init_from);
-  if (config_.pretrained) folder_.refuse_own("--pretrained_path", config_.pretrained_path);
+  group_.on_root([&] { refuse_own_weights(folder_.files(), config_); });
   resumed_ = folder_.checkpoint_to_resume();
   if (resumed_) continue_with_method_file(*resumed_, config_.model);
   settle_choices(config_, worker_.device, group_.size(), resumed_ ? resumed_->settings : Settings());

@@ -21,7 +21,20 @@ std::vector<std::string> work_in(const fs::path& folder) {
   return names;
 }
 
-/// All that a run wrote but its config.ini, which marks the folder as a run's. What people keep there stays.
+void refuse_input_of(const RunLayout& run, const std::string& flag, const fs::path& input) {
+  if (!fs::exists(input)) return;
+  const auto file = fs::is_directory(input) ? RunLayout{input}.tested_checkpoint() : input;
+  if (file.empty()) return;
+  const auto inside = resolve_path(file).lexically_relative(resolve_path(run.folder));
+  if (RunLayout::kind_of(*inside.begin()) == RunLayout::Entry::foreign) return;
+  throw InputError(
+      "{} {} is this run's own, which it would replace; choose another --experiment_name, or extend the run with "
+      "--resume and a larger --epochs",
+      flag, input);
+}
+
+}  // namespace
+
 void remove_run(const RunLayout& run) {
   fs::remove(run.result);  // First, so that a half-removed run never looks finished.
   for (const fs::path& entry : std::vector(fs::directory_iterator(run.folder), {})) {
@@ -38,7 +51,10 @@ void remove_run(const RunLayout& run) {
   }
 }
 
-}  // namespace
+void refuse_own_weights(const RunLayout& run, const TrainConfig& config) {
+  refuse_input_of(run, "--init_from", config.init_from);
+  if (config.pretrained) refuse_input_of(run, "--pretrained_path", config.pretrained_path);
+}
 
 Differences differences_but_for_length(const Provenance& stored, const Provenance& today) {
   auto found = differences(stored, today);
@@ -98,20 +114,6 @@ std::optional<Checkpoint> RunFolder::checkpoint_to_resume() const {
 }
 
 bool RunFolder::has(const fs::path& file) const { return group_.any(group_.is_root() && fs::exists(file)); }
-
-void RunFolder::refuse_own(const std::string& flag, const fs::path& input) const {
-  group_.on_root([&] {
-    if (!fs::exists(input)) return;
-    const auto file = fs::is_directory(input) ? RunLayout{input}.tested_checkpoint() : input;
-    if (file.empty()) return;
-    const auto inside = resolve_path(file).lexically_relative(resolve_path(files_.folder));
-    if (RunLayout::kind_of(*inside.begin()) == RunLayout::Entry::foreign) return;
-    throw InputError(
-        "{} {} is this run's own, which it would replace; choose another --experiment_name, or extend the run with "
-        "--resume and a larger --epochs",
-        flag, input);
-  });
-}
 
 void RunFolder::begin(const Settings& settings) {
   group_.on_root([&] {

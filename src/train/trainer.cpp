@@ -1,5 +1,7 @@
 #include "trainer.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <csignal>
 #include <ranges>
@@ -58,6 +60,7 @@ void Trainer::add(OpenRun& run, Network network) {
 
 void Trainer::train() {
   catch_stop_signals({SIGUSR1, SIGUSR2, SIGTERM, SIGINT});
+  if (trainings_.size() > 1) ::malloc_trim(0);  // The networks that were dropped have left holes in the heap.
   std::map<decltype(batch_definition(std::declval<OpenRun>())), Readers> by_batches;
   for (auto& training : trainings_) by_batches[batch_definition(training.first_run())].push_back(&training);
   for (const auto& [batches, readers] : by_batches) train_side_by_side(readers);
@@ -68,10 +71,12 @@ void Trainer::train() {
 void Trainer::train_side_by_side(const Readers& readers) {
   for (int epoch = 0;;) {
     const auto pace = epoch > 0 ? std::optional(train_epoch(readers, epoch)) : std::nullopt;
-    for (auto* training : readers) training->finish_epoch(epoch, pace, group_);
+    for (auto* training : readers) {
+      training->finish_epoch(epoch, pace, group_);
+      save_or_stop_if_due(readers);
+    }
     auto unfinished = std::views::filter(readers, &Training::has_work_left);
     if (unfinished.empty()) return;
-    if (group_.any(stop_was_signalled())) stop(unfinished.front()->first_run());
     epoch = std::max(epoch + 1, std::ranges::min(std::views::transform(unfinished, &Training::next_epoch)));
   }
 }

@@ -1,5 +1,6 @@
 wsol_add_test(end_to_end
-  SOURCES converter_test.cpp folder_lock_test.cpp going_on_test.cpp later_methods_test.cpp resume_test.cpp
+  SOURCES converter_test.cpp folder_lock_test.cpp going_on_test.cpp later_methods_test.cpp repeats_test.cpp
+          resume_test.cpp sharing_test.cpp
           provenance_test.cpp seeds_test.cpp stale_inputs_test.cpp sweep_test.cpp training_test.cpp watching_test.cpp workspace.cpp
   LINK wsol::shards wsol::eval wsol::run_files wsol::sweep_files)
 add_dependencies(end_to_end_test programs)

@@ -27,8 +27,8 @@ TEST_F(Resume, AfterASignalThreeRanksEndBitIdentical) {
   EXPECT_THAT(run_ok(train(1, "cut", flags)), AllOf(HasSubstr("is finished"), Not(HasSubstr("Testing"))));
 }
 
-TEST_F(Resume, TerminationAndTheSecondUserSignalAlsoSave) {
-  for (const std::string signal : {"TERM", "USR2"}) {
+TEST_F(Resume, TerminationInterruptionAndTheSecondUserSignalAlsoSave) {
+  for (const std::string signal : {"TERM", "INT", "USR2"}) {
     fs::remove_all(folder / "train_log");
     EXPECT_EQ(interrupt(train(1, "cut", "--epochs 100000"), "Epoch 1/", signal).status, 75) << signal;
     const auto state = *as_checkpoint(read_safetensors(file_of("cut", "last_checkpoint.safetensors"), {})).state;

@@ -70,4 +70,26 @@ void Workspace::expect_identical(const std::string& first, const std::string& se
   EXPECT_EQ(result_of(first).counts, result_of(second).counts);
 }
 
+void Workspace::expect_same_training(const std::string& first, const std::string& second) const {
+  SCOPED_TRACE(first + " and " + second);
+  EXPECT_EQ(weight_difference(first, second), 0);
+  const auto kept = [&](const std::string& name) {
+    auto history = history_of(name);
+    std::erase_if(history, [](const EpochRecord& record) { return record.split == "test"; });
+    const auto best = as_checkpoint(read_safetensors(file_of(name, "best_checkpoint.safetensors"), {}));
+    return std::tuple(format_history(history), weights_fingerprint(best.file), best.provenance.stage->name());
+  };
+  EXPECT_EQ(kept(first), kept(second));
+}
+
+void Workspace::expect_trial_as_alone(const std::string& sweep, std::int64_t index, int ranks,
+                                      const std::string& prefix) const {
+  const auto alone = fmt::format("{}_{}_alone", sweep, index);
+  run_ok(fmt::format(
+      "{} OMP_NUM_THREADS=1 {} wsol_dist --config train_log/{}/config.ini --log_root train_log --experiment_name {} "
+      "--cache_gb 0",
+      prefix, ranks > 1 ? fmt::format("mpirun -np {}", ranks) : "", trial_of(sweep, index), alone));
+  expect_same_training(trial_of(sweep, index), alone);
+}
+
 }  // namespace wsol::test

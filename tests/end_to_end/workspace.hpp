@@ -44,6 +44,14 @@ class Workspace : public ::testing::Test {
   double weight_difference(const std::string& first, const std::string& second) const;
   /// Weights, momenta, metrics and counts are the same to the bit.
   void expect_identical(const std::string& first, const std::string& second) const;
+  /// The same of all that training leaves, the best checkpoint included, whether or not they were tested.
+  void expect_same_training(const std::string& first, const std::string& second) const;
+  static std::string trial_of(const std::string& sweep, std::int64_t index) {
+    return fmt::format("{}/trials/{:05}", sweep, index);
+  }
+  /// Repeats a sweep's trial from its config.ini, with nothing shared or kept. `prefix` goes before the command.
+  void expect_trial_as_alone(const std::string& sweep, std::int64_t index, int ranks,
+                             const std::string& prefix = "") const;
 
   TemporaryFolder folder;
 };

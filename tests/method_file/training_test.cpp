@@ -42,6 +42,25 @@ TEST_F(InPython, ARunWithRandomDrawsThatIsSignalledResumesExactly) {
   }
 }
 
+TEST_F(InPython, NamedTermsAddUpToTheLossAndAreShownWhereverItIs) {
+  EXPECT_THAT(run_ok(train_method(3, "run", "--tensorboard")), ::testing::ContainsRegex(R"(loss [0-9.]+ \(area 0\.0)"));
+  const auto epoch = history_of("run").at(3);
+  ASSERT_EQ(epoch.loss_terms.size(), 2U);
+  EXPECT_NEAR(epoch.loss_terms.at("class") + epoch.loss_terms.at("area"), *epoch.loss, 1e-5);
+  run_ok("grep -q train/loss/area train_log/run/events.* && wsol_dist report train_log/run");
+  EXPECT_THAT(read_file(file_of("run", "report.html")), HasSubstr("Loss: area"));
+}
+
+TEST_F(InPython, ScoringVariantsAndSeedsEndAsAlone) {
+  write_file(folder / "a.space", "eval_size = grid 64 96\n");
+  const auto sweep = fmt::format("OMP_NUM_THREADS=1 wsol_dist sweep {} {} --epochs 2 --awkward_noisy", quick, method);
+  EXPECT_THAT(run_ok(sweep + " --space a.space --experiment_name a"), HasSubstr("as 1 bundle"));
+  run_ok(train_method(1, "seeds", "--awkward_noisy --eval_size 96 --repeats 2"));
+  run_ok(train_method(1, "alone", "--awkward_noisy --eval_size 96 --seed 1"));
+  expect_same_training(trial_of("a", 1), "seeds/seeds/0");
+  expect_identical("alone", "seeds/seeds/1");
+}
+
 TEST_F(InPython, ItsCheckpointLoadsIntoTheModuleUnderItsOwnNames) {
   run_ok(train_method(1, "run", "--awkward_area 0"));
   write_file(folder / "load.py", R"(

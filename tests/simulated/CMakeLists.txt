@@ -22,7 +22,8 @@ endfunction()
 wsol_simulate(wsol_dist)
 
 wsol_add_test(simulated TORCH
-  SOURCES failures_test.cpp planted_faults_test.cpp programs_test.cpp steps_test.cpp ../end_to_end/workspace.cpp
+  SOURCES failures_test.cpp planted_faults_test.cpp programs_test.cpp sharing_test.cpp steps_test.cpp
+          ../end_to_end/workspace.cpp
   LINK simulated_gpu wsol::check nlohmann_json::nlohmann_json)
 target_compile_definitions(simulated_test PRIVATE SIMULATED_PROGRAMS="${PROJECT_BINARY_DIR}/simulated")
 add_dependencies(simulated_test programs simulated_wsol_dist)

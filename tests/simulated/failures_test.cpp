@@ -24,6 +24,13 @@ class SimulatedFailure : public Simulated {
     EXPECT_THAT(run_ok("cat train_log/search/trials/*/trial.*"), HasSubstr(message));
     EXPECT_EQ(result_of("search").images, 12);
   }
+
+  /// A failure that happens once costs a second attempt, on new process groups.
+  void expect_one_trial_retried(const std::string& output, const std::string& message) const {
+    EXPECT_THAT(output, AllOf(HasSubstr("what ran out of memory: trial 0 ("), HasSubstr(message)));
+    EXPECT_EQ(occurrences(read_file(file_of("search", "trials.csv")), "finished"), 2) << output;
+    EXPECT_EQ(result_of("search").images, 12);
+  }
 };
 
 TEST_F(SimulatedFailure, ARankThatRunsOutOfMemoryEndsATrialAndNotTheSweep) {
@@ -31,17 +38,17 @@ TEST_F(SimulatedFailure, ARankThatRunsOutOfMemoryEndsATrialAndNotTheSweep) {
   expect_one_trial_lost(output, "CUDA out of memory");
 }
 
-TEST_F(SimulatedFailure, SoDoesCudnnWhenItFindsNoEngine) {
+TEST_F(SimulatedFailure, CudnnFindingNoEngineCountsAsRunningOutOfMemory) {
   const std::string message = "FIND was unable to find an engine to execute this computation";
   const auto output =
       run_ok(with_rank_1(fmt::format("WSOL_SIMULATED_FAILURE='40 {}'", message), sweep("lr = grid 0.01 0.001")));
-  expect_one_trial_lost(output, message);
+  expect_one_trial_retried(output, message);
 }
 
-TEST_F(SimulatedFailure, SoDoesARankThatRunsOutWhileConnecting) {
+TEST_F(SimulatedFailure, ARankThatRunsOutWhileConnectingIsSurvivedToo) {
   const auto output = run_ok("TORCH_NCCL_NONBLOCKING_TIMEOUT=5 " +
                              with_rank_1("WSOL_SIMULATED_FAILURE='1 out of memory'", sweep("lr = grid 0.01 0.001")));
-  expect_one_trial_lost(output, "out of memory");
+  expect_one_trial_retried(output, "(out of memory");
 }
 
 TEST_F(SimulatedFailure, AnyOtherErrorEndsTheJobWithOneMessage) {

@@ -23,5 +23,6 @@ echo 'SITE_GPU_JOBS=(--ntasks-per-node=1 --cpus-per-task=2)' >>"$WSOL_SITE"
 "$checkout/tests/walkthroughs/follow.sh" "$checkout/docs/walkthroughs/paper-column.md" timeout 900 ./await_jobs
 for method in CAM HaS ACoL SPG ADL CutMix Few-shot; do expect_text "$(<column.md)" "| $method | "; done
 expect_text "$(<column.md)" "(2 seeds)"
+expect_text "$(<preset.md)" "(4 seeds)"
 [[ -s column.tex && -s maps.pdf && -s curves.pdf ]] || fail "a table or a figure is missing"
 echo "The walkthrough passed"

@@ -1,1 +1,1 @@
-wsol_add_test(sweep SOURCES space_test.cpp standings_test.cpp LINK wsol::sweep)
+wsol_add_test(sweep SOURCES bundles_test.cpp space_test.cpp standings_test.cpp LINK wsol::sweep)

@@ -32,9 +32,14 @@ TEST(Choices, AutoPrecisionFollowsTheHardwareUnlessARunIsResumed) {
 TEST(Choices, StarvedGpusAreGivenALineThatFeedsThem) {
   EXPECT_THAT(cautions(settled({}, ampere, 4), 4), ElementsAre());
   EXPECT_THAT(cautions(settled({}, {}, 16), 16), ElementsAre());
+  auto starved = settled({}, ampere, 16);
+  EXPECT_THAT(cautions(starved, 16), ElementsAre(HasSubstr("--ranks_per_trial 4 or fewer")));
+  starved.run.invocation = {{{"dataset_name", "ImageNet"}, {"experiment_name", "a b"}}, 16};
   EXPECT_THAT(
-      cautions(settled({}, ampere, 16), 16),
-      ElementsAre(HasSubstr("--batch_size_per_rank 32 --norm_group_size 32 --lr_scaling linear --warmup_epochs 1")));
+      cautions(starved, 16),
+      ElementsAre(AllOf(HasSubstr(" --dataset_name ImageNet --experiment_name 'a b_seeds' --repeats 4\n"),
+                        HasSubstr(" --batch_size_per_rank 32 --dataset_name ImageNet --experiment_name "
+                                  "'a b_large_batch' --lr_scaling linear --norm_group_size 32 --warmup_epochs 1"))));
   const Settings advised{
       {"batch_size_per_rank", "32"}, {"norm_group_size", "32"}, {"lr_scaling", "linear"}, {"warmup_epochs", "1"}};
   EXPECT_THAT(cautions(settled(advised, ampere, 16), 16), ElementsAre());

@@ -30,6 +30,7 @@ inline constexpr Format map_stack{"saved maps", 1};
 inline constexpr Format outcomes{"outcomes", 2};
 inline constexpr Format predictions{"predictions", 2};
 inline constexpr Format progress{"progress", 1};
+inline constexpr Format repeats{"repeats", 1};
 inline constexpr Format result{"result", 1};
 inline constexpr Format sweep{"sweep", 2};
 inline constexpr Format sweep_summary{"sweep summary", 1};

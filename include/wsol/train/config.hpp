@@ -28,6 +28,12 @@ struct OptimiserOptions {
   std::string weight_decay_exemption = "none";
 };
 
+/// How a job was started, for messages that suggest another command.
+struct Invocation {
+  Settings flags;  ///< Of the command line, and experiment_name in any case.
+  int ranks = 1;
+};
+
 /// How a run is carried out. None of this changes its outcome beyond rounding, so it may differ on resuming.
 struct RunOptions {
   std::filesystem::path log_root = "train_log/";
@@ -40,7 +46,8 @@ struct RunOptions {
   double timeout = 1800;  ///< Seconds. Must exceed the slowest step and the slowest write of a checkpoint.
   std::string name;       ///< In tables and figures. Empty names the run after its method.
   bool tensorboard = false;
-  std::optional<double> cache_gb;  ///< Of each rank. Without it, a quarter of its share of the job's memory.
+  std::optional<double> cache_gb;        ///< Of each rank. Without it, a quarter of its share of the job's memory.
+  std::optional<Invocation> invocation;  ///< No flag. None in a sweep.
 
   void add_flags(Flags& flags);
   std::filesystem::path folder() const { return log_root / experiment_name; }

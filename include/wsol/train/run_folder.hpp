@@ -14,6 +14,13 @@ namespace wsol {
 /// As `differences`, but a run may be made longer.
 Differences differences_but_for_length(const Provenance& stored, const Provenance& today);
 
+/// All that a run wrote but its config.ini, which marks the folder as a run's. What people keep there stays.
+void remove_run(const RunLayout& run);
+
+/// Throws an InputError if `config` starts from weights that a new run in this folder would replace, however they are
+/// linked.
+void refuse_own_weights(const RunLayout& run, const TrainConfig& config);
+
 /// A run's folder, of which the group's root is the only writer. Member functions are collective unless they say not.
 class RunFolder {
  public:
@@ -26,9 +33,6 @@ class RunFolder {
 
   /// Whether the root sees this file.
   bool has(const fs::path& file) const;
-  /// Throws an InputError if the file or run that `flag` names is one that this run would replace, however it is
-  /// linked.
-  void refuse_own(const std::string& flag, const fs::path& input) const;
 
   /// With --resume, the latest undamaged checkpoint, if the run has any.
   std::optional<Checkpoint> checkpoint_to_resume() const;
