@@ -99,7 +99,7 @@ void Training::collect_losses(const Communicator& group) {
     for (const auto& name : std::views::drop(names, 1)) loss.terms[name] = *sum++;
   }
   for (auto* run : runs_) run->note_losses(losses);
-  if (!std::ranges::all_of(sums, [](double value) { return std::isfinite(value); })) diverge("the loss");
+  if (!std::ranges::all_of(sums, [](double sum) { return std::isfinite(sum); })) diverge("the loss");
 }
 
 void Training::settle(const Communicator& group) {
