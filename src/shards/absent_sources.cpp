@@ -56,7 +56,7 @@ void refuse_mistaken_roots(const SplitLocation& location, const ShardIndex& inde
   if (comparison.lists == State::gone) {
     const auto given = unless_default(now.metadata_root, defaults.metadata_root);
     judge(location, {"lists", "--metadata_root", location.lists, given, then.metadata_root},
-          [&] { return has_lists(earlier().lists); });
+          [&] { return has_lists(earlier().lists) || earlier().is_removed(); });
   }
   if (comparison.images == State::gone) {
     judge(location, {"images", "--data_root", location.images, given_data_root, then.data_root},

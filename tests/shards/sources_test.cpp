@@ -229,6 +229,9 @@ TEST_F(Sources, ASplitThatWasRemovedStaysRemoved) {
   shell("mv metadata/Shapes/test test_lists");
   EXPECT_FALSE(has_split(options, "test"));
   for (const int side : {0, 16}) EXPECT_THAT(refusal(side), HasSubstr("Shapes has no test split"));
+  options.metadata_root = folder / "mistyped";
+  EXPECT_THAT(refusal(), HasSubstr("correct --metadata_root"));
+  options.metadata_root = folder / "metadata";
   open_split(options, {"train", 16}, {});
   shell("mv metadata all_lists");
   EXPECT_TRUE(has_split(options, "train"));
