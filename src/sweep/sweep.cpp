@@ -15,6 +15,7 @@
 #include "wsol/dist/stop_signal.hpp"
 #include "wsol/dist/work_queue.hpp"
 #include "wsol/fetch/hub.hpp"
+#include "wsol/train/checkpoint.hpp"
 #include "wsol/train/run.hpp"
 #include "wsol/train/training_data.hpp"
 
@@ -41,15 +42,31 @@ class Sweep {
   /// Refuses if any trial was made from other inputs than today's, since its score could not compete.
   Standings standings() {
     for (const auto& trial : plan_.trials()) {
-      if (records_[trial.index].is_empty()) continue;
-      const auto changes = differences(records_[trial.index].inputs, todays_inputs(trial));
-      if (changes.empty()) continue;
-      throw InputError(
-          "cannot continue the sweep {}: {} since trial {} of {} ran. Restore that, or choose another "
-          "--experiment_name",
-          plan_.files().folder, describe(changes), trial.index, trial.cell);
+      if (!records_[trial.index].is_empty()) check_inputs(trial, records_[trial.index].inputs);
     }
     return work_out_standings(plan_, records_, options_.halving_factor);
+  }
+
+  /// Refuses likewise for the trials that have a checkpoint, but whose record is damaged or was never written.
+  void check_unrecorded_trials() {
+    std::string found;
+    world_.on_root([&] {
+      for (const auto& trial : plan_.trials()) {
+        if (records_[trial.index].is_empty() && fs::exists(plan_.files().trial(trial.index).last_checkpoint))
+          found += fmt::format("{} ", trial.index);
+      }
+    });
+    for (const auto& index : split_words(world_.broadcast(found))) {
+      const auto& trial = plan_.trials()[std::stoul(index)];
+      TrialRecord record;
+      try {
+        const auto file = read_safetensors(plan_.files().trial(trial.index).last_checkpoint, world_);
+        record = record_of({}, as_checkpoint(file).provenance);
+      } catch (const InputError&) {
+        continue;  // Resuming falls back on the previous checkpoint, and checks that.
+      }
+      check_inputs(trial, record.inputs);
+    }
   }
 
   /// Packs and downloads once with all ranks, what the groups would otherwise each start on.
@@ -133,6 +150,14 @@ class Sweep {
   }
 
  private:
+  void check_inputs(const Trial& trial, const Provenance& inputs) {
+    const auto changes = differences(inputs, todays_inputs(trial));
+    if (changes.empty()) return;
+    throw InputError(
+        "cannot continue the sweep {}: {} since trial {} of {} ran. Restore that, or choose another --experiment_name",
+        plan_.files().folder, describe(changes), trial.index, trial.cell);
+  }
+
   /// Opens the trial's data, and so packs it, unless an earlier trial has the same.
   const Provenance& todays_inputs(const Trial& trial) {
     const auto [entry, is_new] = inputs_.try_emplace(trial.first_with_its_inputs);
@@ -262,6 +287,7 @@ Status sweep(const SweepOptions& options, const Settings& fixed, const Communica
   });
   // Whatever can refuse the sweep comes before anything is written.
   Sweep state(options, plan, world);
+  state.check_unrecorded_trials();
   state.prepare(own_share(state.standings().tasks, options));
   if (is_whole) state.check_test_splits(earlier);
   world.on_root([&] {

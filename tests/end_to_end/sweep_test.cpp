@@ -120,6 +120,15 @@ TEST_F(Sweeps, TrialsOfDifferentDataNeverCompete) {
   EXPECT_THAT(refusal(sweep(1, "a", flags + "--trials 2")), HasSubstr("the train images have changed since trial 0"));
 }
 
+TEST_F(Sweeps, ATrialWithoutARecordIsCheckedBeforeAnyOtherRuns) {
+  const std::string flags = "--space lr.space --epochs 1 ";
+  run_ok(sweep(1, "a", flags + "--trials 1") + " && rm train_log/a/trials/00000/trial.ini");
+  unlist_an_image("val");
+  const auto before = snapshot("train_log");
+  EXPECT_THAT(refusal(sweep(2, "a", flags + "--trials 2")), HasSubstr("the val lists"));
+  EXPECT_EQ(snapshot("train_log"), before);
+}
+
 TEST_F(Sweeps, ADamagedRecordCannotChangeTheWinner) {
   const auto command = sweep(2, "a", "--space lr.space --epochs 1 --trials 4");
   run_ok(command);
