@@ -72,18 +72,14 @@ bool is_beating(const std::filesystem::path& file, const Heartbeat& first) {
 /// Returns 0, or the error's number. An fcntl lock, because flock on GPFS excludes only the processes of one node. It
 /// belongs to the open file and not to the process, so reading the file does not release it.
 int lock_file(int descriptor) {
-  struct flock whole_file {
-    .l_type = F_WRLCK, .l_whence = SEEK_SET
-  };
+  struct flock whole_file{.l_type = F_WRLCK, .l_whence = SEEK_SET};
   return ::fcntl(descriptor, F_OFD_SETLK, &whole_file) == 0 ? 0 : errno;
 }
 
 bool is_locked(const std::filesystem::path& file) {
   const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return false;
-  struct flock whole_file {
-    .l_type = F_RDLCK, .l_whence = SEEK_SET
-  };
+  struct flock whole_file{.l_type = F_RDLCK, .l_whence = SEEK_SET};
   const bool is_held = ::fcntl(descriptor, F_OFD_GETLK, &whole_file) == 0 && whole_file.l_type != F_UNLCK;
   ::close(descriptor);
   return is_held;

@@ -18,16 +18,16 @@ constexpr std::size_t most_pickled_values = std::size_t{1} << 28U;
 
 /// Writes values that lie `step` apart.
 template <typename T>
-void widen_elements(const char* bytes, std::size_t step, std::span<double> values) {
+void widen_elements(std::string_view bytes, std::size_t step, std::span<double> values) {
   std::size_t index = 0;
   // In blocks, which are vectorised.
   for (std::array<T, 8> block; step == 1 && index + block.size() <= values.size(); index += block.size()) {
-    std::memcpy(block.data(), bytes + (index * sizeof(T)), sizeof block);
+    std::memcpy(block.data(), &bytes[index * sizeof(T)], sizeof block);
     for (std::size_t lane = 0; lane < block.size(); ++lane) values[index + lane] = static_cast<double>(block[lane]);
   }
   for (; index < values.size(); ++index) {
     T value;
-    std::memcpy(&value, bytes + (index * step * sizeof value), sizeof value);
+    std::memcpy(&value, &bytes[index * step * sizeof value], sizeof value);
     values[index] = static_cast<double>(value);
   }
 }
@@ -36,7 +36,7 @@ struct Element {
   std::string_view in_numpy;
   std::string_view in_torch;
   std::size_t bytes;
-  void (*widen)(const char*, std::size_t, std::span<double>);
+  void (*widen)(std::string_view, std::size_t, std::span<double>);
   int significant_bits;
 };
 
@@ -238,7 +238,7 @@ class DictionaryReader {
     if (key.kind != Value::Kind::integer) {
       const auto scalar = array_of(key);
       if (!scalar.shape.empty()) throw unknown_layout();
-      scalar.element->widen(scalar.bytes.data(), 1, {&number, 1});
+      scalar.element->widen(scalar.bytes, 1, {&number, 1});
     }
     return label_of(number);
   }
@@ -252,7 +252,7 @@ class DictionaryReader {
     const auto array = array_of(keys);
     if (array.shape.size() != 1) throw unknown_layout();
     std::vector<double> numbers(checked_count(array.shape[0]));
-    array.element->widen(array.bytes.data(), array.steps[0], numbers);
+    array.element->widen(array.bytes, array.steps[0], numbers);
     maps.resize(numbers.size());
     for (std::size_t place = 0; place < maps.size(); ++place) maps[place].label = label_of(numbers[place]);
   }
@@ -281,7 +281,7 @@ class DictionaryReader {
     map.significant_bits = array.element->significant_bits;
     for (std::size_t y = 0; std::cmp_less(y, map.height); ++y) {
       const auto start = first + (y * array.steps[array.steps.size() - 2]);
-      array.element->widen(&array.bytes[start * array.element->bytes], array.steps.back(),
+      array.element->widen(array.bytes.substr(start * array.element->bytes), array.steps.back(),
                            std::span(map.values).subspan(y * map.width, map.width));
     }
   }

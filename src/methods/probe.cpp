@@ -50,7 +50,7 @@ class RidgeProbe : public Method {
     const auto patches = read_patches(backbone_.transformer(), inputs.images);
     const auto directions = unit_rows(class_tokens_).to(patches.class_token.scalar_type());
     Prediction prediction{at::linear(unit_rows(patches.class_token), directions) / cosine_temperature};
-    const auto object = fit.has_images ? ridge::apply(fit.object, patches.keys).clamp(0, 1) : seed_maps(patches);
+    auto object = fit.has_images ? ridge::apply(fit.object, patches.keys).clamp(0, 1) : seed_maps(patches);
     if (!fit.has_images || class_tokens_.size(0) == 1) {
       prediction.maps_for = [object](const at::Tensor& /*labels*/) { return object; };
     } else {

@@ -20,7 +20,7 @@ std::optional<Box> Silhouette::enclosing_box(double threshold) const {
   const int peak = std::ranges::max(rows);
   const int cut = cut_at(threshold, peak);
   if (cut >= peak) return std::nullopt;
-  const auto skipped = [&](auto start) {
+  const auto skipped = [&](const auto& start) {
     return static_cast<int>(std::find_if(start, start + map_side, [&](int level) { return level > cut; }) - start);
   };
   return Box{skipped(columns.begin()), skipped(rows.begin()), map_side - 1 - skipped(columns.rbegin()),

@@ -49,7 +49,7 @@ std::string page_of(const Subjects& subjects, const ReportOptions& options) {
 std::string text_of(const Subjects& subjects, const std::string& ending, const ReportOptions& options) {
   auto table = table_of(subjects, options);
   if (table.rows.empty())
-    throw InputError("there is no score of localization to put in a table yet; an .html report shows the curves");
+    throw InputError("no result has a score of localization to put in a table yet; an .html report shows the curves");
   for (const auto& run : subjects.runs) {
     if (run.result) continue;
     const auto* reason = run.classification_only ? "its localization was not measured" : "it has no test result";

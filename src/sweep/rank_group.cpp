@@ -75,7 +75,7 @@ std::optional<std::string> RankGroup::try_to_advance(const Bundle& bundle, const
   } catch (const std::exception& exception) {
     const bool is_a_peers_failure = dynamic_cast<const Abandoned*>(&exception) != nullptr;  // Only ever as below.
     if (!is_a_peers_failure && !is_out_of_memory(exception)) throw;
-    const std::string error = describe(exception).what();
+    std::string error = describe(exception).what();
     if (!is_a_peers_failure) worker_->ranks.with_timeout(goals.front().config.run.timeout).abandon(error);
     return error;
   }

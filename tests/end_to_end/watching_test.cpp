@@ -26,7 +26,7 @@ TEST_F(TensorBoard, HasEachStepOnceWhereverARunResumes) {
       events,
       AllOf(HasSubstr(fmt::format("val/MaxBoxAccV2 0:{:.4f} 6:{:.4f} 12:{:.4f}\n", *history[0].localization,
                                   *history[2].localization, *history[4].localization)),
-            HasSubstr("train/learning_rate 1:0.0200 2:0.0200"), HasSubstr("val/image_4 0:460x232 6:460x232 12:")));
+            HasSubstr("train/learning_rate 1:0.0200 2:0.0200"), HasSubstr("val/image_4 0:760x456 6:760x456 12:")));
   EXPECT_THAT(events, ::testing::ContainsRegex("train/loss 1:1\\.[0-9]+ 2:.* 12:[0-9.]+\n"));
 
   // As if killed after validating epoch 2 and half-way through an event, so that it resumes at that epoch's last step.

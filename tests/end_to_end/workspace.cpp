@@ -1,13 +1,30 @@
 #include "workspace.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "end_to_end/jpeg_edit.hpp"
 #include "wsol/shards/shapes.hpp"
 #include "wsol/train/checkpoint.hpp"
 
 namespace wsol::test {
+namespace {
+
+template <typename Stored>
+std::vector<double> values_as(std::string_view bytes) {
+  std::vector<Stored> stored(bytes.size() / sizeof(Stored));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(stored.data()));
+  return {stored.begin(), stored.end()};
+}
+
+std::vector<double> values_of(const StoredTensor& tensor) {
+  if (tensor.dtype == "F64") return values_as<double>(tensor.bytes);
+  if (tensor.dtype == "I64") return values_as<std::int64_t>(tensor.bytes);
+  EXPECT_EQ(tensor.dtype, "F32");
+  return values_as<float>(tensor.bytes);
+}
+
+}  // namespace
 
 Workspace::Workspace() { generate("Shapes", TruthKind::boxes, 41, 12); }
 
@@ -49,15 +66,12 @@ double Workspace::weight_difference(const std::string& first, const std::string&
   const auto other = read_safetensors(file_of(second, "last_checkpoint.safetensors"), {});
   EXPECT_FALSE(one.tensors.empty());
   EXPECT_EQ(one.tensors.size(), other.tensors.size());
-  const auto value = [](const StoredTensor& tensor, std::size_t at) {
-    float number = 0;
-    std::memcpy(&number, &tensor.bytes.at(at), sizeof number);
-    return number;
-  };
   double greatest = 0;
   for (const auto& [name, tensor] : one.tensors) {
-    for (std::size_t at = 0; at < tensor.bytes.size(); at += sizeof(float)) {
-      const double difference = std::abs(value(tensor, at) - value(other.tensors.at(name), at));
+    const auto values = values_of(tensor);
+    const auto others = values_of(other.tensors.at(name));
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      const double difference = std::abs(values[at] - others.at(at));
       greatest = std::isnan(difference) ? INFINITY : std::max(greatest, difference);
     }
   }

@@ -27,7 +27,7 @@ class Broken(torch.autograd.Function):
 }
 
 TEST_F(InPython, ATermThatOnlySomeRanksHaveCountsAsZeroOnTheOthers) {
-  write_method("\"area\": area}", "\"area\": area} | ({\"rare\": area * 0 + 1} if len(labels) == 2 else {})");
+  write_method(R"("area": area})", R"("area": area} | ({"rare": area * 0 + 1} if len(labels) == 2 else {}))");
   run_ok(train_method(3, "run"));
   EXPECT_NEAR(history_of("run")[1].loss_terms.at("rare"), 10.0 / 41, 1e-6);  // The third rank's, in five full batches.
 }

@@ -39,7 +39,7 @@ TEST_P(EveryMethod, LearnsToBeatTheCentreAndItsUntrainedSelf) {
     train="wsol_dist --dataset Shapes --architecture {0} --device cpu --epochs 4 --lr_decay_frequency 99 \
       --batch_size 16 --resize_size 144 --crop_size 128 --eval_size 128"
     if {3}; then
-      $train --experiment_name trunk
+      $train --experiment_name trunk --epochs 8
       $train --wsol_method {1} --experiment_name unfitted {2} --epochs 0
     fi
     $train --wsol_method {1} --experiment_name a {2})",

@@ -93,8 +93,10 @@ TEST_F(Planted, CollectivesThatDifferBetweenRanks) {
       simulated::make_nccl(store, {rank, 2, std::chrono::minutes(1), false})->allreduce(tensors, options);
       return number(tensors[0].sum());
     };
-    const auto other = std::async(std::launch::async, sum, 1);
-    return sum(0);
+    auto other = std::async(std::launch::async, sum, 1);
+    const double own = sum(0);
+    EXPECT_EQ(other.get(), own);
+    return own;
   };
   EXPECT_THAT([&] { sum_over_two_ranks(1); }, is_caught_as("all-reduce of 4 in Float on rank 0, and all-reduce of 5"));
   EXPECT_EQ(sum_over_two_ranks(0), 8);

@@ -82,7 +82,7 @@ TEST(Config, RefusesWhatCannotWork) {
 TEST(Config, FlagsThatWereStoredWithoutRolesGetTodays) {
   const auto config = resolve_config({{"dataset_name", "CUB"}, {"wsol_method", "adl"}});
   auto stored = overlay(config.settings(), {{"has_grid_size", "4"}});
-  stored.erase("norm_group_size");
+  for (const char* later : {"norm_group_size", "cache_gb", "scores"}) stored.erase(later);
   const auto migrated = migrations::of_result(stored, {}, "");
   EXPECT_EQ(describe(differences(migrated, {config.record()})), "");
   auto grouped = config;
