@@ -40,6 +40,15 @@ void Workspace::replace_an_image(const std::string& split) const {
   write_file(path, bytes);
 }
 
+void Workspace::give_second_classes() const {
+  for (const std::string split : {"train", "val", "test"}) {
+    run_ok("cd metadata/Shapes/" + split +
+           R"( && awk -F, 'NR == FNR { of[$1] = $2; next } { print $0 "," of[$1] } of[$1] == 1 { print $0 ",0" }' )"
+           R"(class_labels.txt localization.txt > boxes && mv boxes localization.txt && sed -i 's/,1$/,0,1/' )"
+           "class_labels.txt");
+  }
+}
+
 void Workspace::unlist_an_image(const std::string& split) const {
   run_ok(fmt::format("sed -i '$d' metadata/Shapes/{}/*.txt", split));
 }

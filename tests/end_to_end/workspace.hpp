@@ -20,6 +20,8 @@ class Workspace : public ::testing::Test {
 
   /// Gives the first image of a split of Shapes other pixels, at the same size and length.
   void replace_an_image(const std::string& split) const;
+  /// Gives the images of label 1 in Shapes the label 0 too, with the same box.
+  void give_second_classes() const;
   /// Takes the last image off the lists of a split of Shapes.
   void unlist_an_image(const std::string& split) const;
 

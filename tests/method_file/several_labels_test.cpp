@@ -4,19 +4,8 @@
 namespace wsol::test {
 namespace {
 
-/// Gives the images of label 1 in Shapes the label 0 too, with the same box.
-void give_second_classes(const fs::path& folder) {
-  for (const std::string split : {"train", "val", "test"}) {
-    run_ok(folder,
-           "cd metadata/Shapes/" + split +
-               R"( && awk -F, 'NR == FNR { of[$1] = $2; next } { print $0 "," of[$1] } of[$1] == 1 { print $0 ",0" }' )"
-               R"(class_labels.txt localization.txt > boxes && mv boxes localization.txt && sed -i 's/,1$/,0,1/' )"
-               "class_labels.txt");
-  }
-}
-
 TEST_F(Workspace, SeveralLabelsTrainAlikeOnAnyRanksOrAreRefusedByName) {
-  give_second_classes(folder.path());
+  give_second_classes();
   for (const std::string method : {"has", "adl", "cutmix"}) {
     const auto flags = "--epochs 1 --wsol_method " + method;
     EXPECT_THAT(run_ok(train(1, method + "1", flags)), testing::HasSubstr("  mAP "));
@@ -32,7 +21,7 @@ TEST_F(Workspace, SeveralLabelsTrainAlikeOnAnyRanksOrAreRefusedByName) {
 }
 
 TEST_F(InPython, SeveralLabelsTakeTheDefaultLossOnRanksWithoutImagesToo) {
-  give_second_classes(folder.path());
+  give_second_classes();
   write_file(folder / "method.py", R"(import torch, wsol_dist
 class Plain(wsol_dist.Method):
     def __init__(self, classes):

@@ -87,6 +87,19 @@ TEST_F(Simulated, TheProbeAndRefinementGiveTheCpusMaps) {
   }
 }
 
+TEST_F(Simulated, SeveralClassesAnImageGiveTheCpusWeightsAndScores) {
+  give_second_classes();
+  for (const std::string method : {"cutmix", "probe"}) {
+    const auto flags = fmt::format("--wsol_method {} --architecture {} --epochs 1", method, tiny_backbone_for(method));
+    run_ok(train(1, method + "_cpu", flags));
+    run_ok(on_gpu(train(1, method, flags)));
+    expect_identical(method + "_cpu", method);
+    EXPECT_GT(result_of(method).pairs, result_of(method).images);
+  }
+  run_ok(on_gpu(train(3, "three", "--wsol_method cutmix --epochs 1")));
+  EXPECT_LT(weight_difference("three", "cutmix_cpu"), 1e-3);
+}
+
 TEST_F(Simulated, PredictsTheCpusBoxes) {
   run_ok(train(1, "run", "--epochs 1"));
   const std::string predict =
