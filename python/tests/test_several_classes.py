@@ -16,7 +16,7 @@ SEVERAL = CHECKOUT / "tests/eval/several"
 ORACLES = json.loads((SEVERAL / "expected.json").read_text())
 ROOTS: dict[str, Any] = {"metadata_root": SEVERAL / "metadata", "data_root": SEVERAL / "dataset"}
 OPTIONS: dict[str, Any] = {
-    "scores": ["pointing", "energy", "corloc", "seed_miou"],
+    "scores": ["pointing_game", "energy_pointing_game", "corloc", "seed_miou"],
     "fixed_threshold": 0.4,
     "bootstrap_resamples": 30,
 }
@@ -55,6 +55,23 @@ def test_counts_equal_the_oracles(result: wsol_dist.Result) -> None:
     assert result.at_thresholds[0].scores["CorLoc"].value == pytest.approx(100 * np.mean(ORACLES["corloc"]))
 
 
+def test_pairs_of_an_image_and_a_class_may_come_in_any_batches() -> None:
+    pytest.importorskip("torch")
+    lines = (SEVERAL / "metadata/Several/test/class_labels.txt").read_text().split()
+    labels = [list(map(int, line.split(",")[1:])) for line in lines]
+    own = [{label: stored_maps(index)[label] for label in labels[index]} for index in range(12)]
+    by_image, by_pair = (wsol_dist.Evaluator("Several", **ROOTS, **OPTIONS) for _ in range(2))
+    by_image.update(own, IDS)
+    pairs = sorted((label, index) for index in range(12) for label in labels[index])
+    assert len(pairs) > 12
+    for batch in (pairs[:5], pairs[5:]):
+        maps = [own[index][label] for label, index in batch]
+        by_pair.update(maps, [IDS[index] for _, index in batch], classes=[label for label, _ in batch])
+    assert by_pair.compute().scores == by_image.compute().scores
+    with pytest.raises(wsol_dist.InputError, match="is not a class of"):
+        by_pair.update([np.eye(8)], [IDS[0]], classes=[99])
+
+
 def test_truth_in_memory_gives_the_result_of_the_lists(result: wsol_dist.Result) -> None:
     boxes: dict[str, dict[int, list[list[int]]]] = {name: {} for name in IDS}
     for line in (SEVERAL / "metadata/Several/test/localization.txt").read_text().split():
@@ -63,9 +80,9 @@ def test_truth_in_memory_gives_the_result_of_the_lists(result: wsol_dist.Result)
     masks = [np.asarray(Image.open(SEVERAL / f"dataset/Several/{index}.png")) for index in range(12)]
     maps = [stored_maps(index) for index in range(12)]
     direct = wsol_dist.score(maps, boxes=list(boxes.values()), class_masks=masks, ids=IDS, **OPTIONS)
-    assert (direct.scores, direct.sizes, direct.fingerprint) == (result.scores, result.sizes, result.fingerprint)
+    assert (direct.scores, direct.by_size, direct.fingerprint) == (result.scores, result.by_size, result.fingerprint)
     logits = np.array([[label in one for label in range(5)] for one in maps], float)
-    of_masks = wsol_dist.score(maps, class_masks=masks, logits=logits, scores="pointing")
+    of_masks = wsol_dist.score(maps, class_masks=masks, logits=logits, scores="pointing_game")
     assert of_masks.scores["Pointing game"].value == pytest.approx(ORACLES["masks"]["Pointing game"])
     assert (of_masks.metric, of_masks.scores["mAP"].value) == ("PxAP", 100)
 

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from ._split import Split, find_metadata_root, read_split
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_PAIRS_LOCK = threading.Lock()  # Not an evaluator's own, since those are pickled.
 
 
 @dataclass
@@ -71,6 +74,7 @@ class Evaluator:
         self._is_selection = len(self._split.ids) < len(lists.ids)
         self._places = {image_id: image for image, image_id in enumerate(self._split.ids)}
         self._seen = _Seen(self._split.fingerprint([]), self._options.start(lists.has_masks))
+        self._waiting_pairs: dict[str, dict[int, Any]] = {}
         if lists.has_masks:
             folder = _native.dataset_folder(self._metadata_root, lists.dataset)
             self._seen.mask_values = self._options.mask_values = self._options.mask_values.over_rule_in(folder)
@@ -91,10 +95,11 @@ class Evaluator:
         """How many distinct images this process has been given."""
         return len(self._seen.outcomes)
 
-    def update(self, maps: Any, ids: Sequence[str] | str, logits: Any = None) -> None:
+    def update(self, maps: Any, ids: Sequence[str] | str, logits: Any = None, classes: Any = None) -> None:
         """Scores a batch: N maps of any size, as an array, a tensor or a list, with their ids and N x classes logits.
 
-        For an image with several classes, a dictionary of maps by label stands in the list.
+        For an image with several classes, a dictionary of maps by label stands in the list. Or give one map for each pair
+        of an image and one of its classes, with N labels in `classes`; an image's pairs may come in different calls.
         One id, not in a list, goes with one map. If this raises, nothing has changed. Threads may call it at once.
         """
         if isinstance(ids, (str, os.PathLike)):
@@ -108,6 +113,9 @@ class Evaluator:
             images = [self._places[name] for name in names]
         except KeyError as error:
             raise split.unknown(error.args[0]) from None
+        if classes is not None:
+            self._update_pairs(maps, names, logits, to_numpy(classes).reshape(-1).tolist())
+            return
         truths = self._read_truths(split, images)
         widths = self._options.logit_widths(split.class_count, split.named_classes)
         batch = self._seen.emptied()
@@ -121,6 +129,23 @@ class Evaluator:
             batch.mask_checksums.update(zip(names, map(Truth.checksum, truths), strict=True))
         self._seen.merge(batch)
 
+    def _update_pairs(self, maps: Any, names: Sequence[str], logits: Any, classes: list[int]) -> None:
+        """Keeps each map until its image has one for every class."""
+        check_lengths(len(names), "ids", classes=classes)
+        with _PAIRS_LOCK:
+            waiting = {name: dict(by_label) for name, by_label in self._waiting_pairs.items()}
+            complete: dict[int, dict[int, Any]] = {}  # By the row of the image's last pair.
+            for row, (name, label, values) in enumerate(zip(names, classes, to_class_maps(maps), strict=True)):
+                labels = self._split.listed_truth(self._places[name]).labels
+                if label not in labels:
+                    raise InputError(f"{label} is not a class of {name}, which has {list(labels)}")
+                waiting.setdefault(name, {})[label] = values.copy()
+                if len(waiting[name]) == len(labels):
+                    complete[row] = waiting.pop(name)
+            own_logits = None if logits is None else to_numpy(logits)[list(complete)]
+            self.update(list(complete.values()), [names[row] for row in complete], own_logits)
+            self._waiting_pairs = waiting
+
     def merge(self, other: Evaluator) -> None:
         """Takes in the images of another evaluator of the same lists and metric, as `update` would."""
         self._seen.merge(other._seen)
@@ -128,6 +153,7 @@ class Evaluator:
     def reset(self) -> None:
         """Forgets every image, for the next epoch."""
         self._seen = self._seen.emptied()
+        self._waiting_pairs = {}
 
     def compute(self, *, group: Any = None, sync: bool = True) -> Result:
         """Every score, once each image has had its map. The evaluator stays as it is.

@@ -39,7 +39,7 @@ class Result:
     scores: dict[str, Members]
     at_thresholds: list[Members]
     errors: Members | None
-    sizes: list[Members]
+    by_size: list[Members]
     segmentation: Members | None
     notes: list[str]
     rule: Members

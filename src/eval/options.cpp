@@ -17,7 +17,8 @@ void EvalOptions::add_flags(Flags& flags) {
       .range(0, 1);
   flags
       .add("scores", &scores,
-           "more scores: some of pointing, pointing_exact, energy, corloc, seed_miou, seed_miou_clip_es, "
+           "more scores: some of pointing_game, exact_pointing_game, energy_pointing_game, corloc, seed_miou, "
+           "seed_miou_clip_es, "
            "seed_miou_mctformer")
       .role(FlagRole::execution);
   flags.add("bootstrap_resamples", &bootstrap_resamples, "resamples for the 95% interval; 0 gives none")

@@ -130,7 +130,7 @@ Json to_json(const Result& result) {
                {"scores", scores_to_json(result.scores)},
                {"at_thresholds", Json::array()},
                {"errors", errors_to_json(result.errors)},
-               {"sizes", Json::array()},
+               {"by_size", Json::array()},
                {"notes", result.notes},
                {"rule",
                 {{"truth", rule.has_masks ? "masks" : "boxes"},
@@ -152,7 +152,7 @@ Json to_json(const Result& result) {
                {"segmentation", segmentation_to_json(result.segmentation)},
                {"counts", result.counts}};
   for (const auto& [size, images, localization, scores] : result.sizes) {
-    json["sizes"].push_back(
+    json["by_size"].push_back(
         {{"size", size}, {"images", images}, {"localization", localization}, {"scores", scores_to_json(scores)}});
   }
   for (const auto& [origin, localization, scores] : result.at_thresholds) {
@@ -223,7 +223,7 @@ Result from_json(const Json& json) {
   result.class_count = json.value("class_count", 0);
   result.errors = errors_from_json(json.value("errors", Json()));
   result.segmentation = segmentation_from_json(json.value("segmentation", Json()));
-  for (const auto& one : json.value("sizes", Json::array())) {
+  for (const auto& one : json.value("by_size", Json::array())) {
     result.sizes.push_back(
         {one.at("size"), one.at("images"), one.at("localization"), scores_from_json(one.at("scores"))});
   }
@@ -245,7 +245,7 @@ std::string dump(const Json& json) {
   std::string text;
   for (const auto& [name, value] : json.items()) {
     const bool is_long = name == "counts" || name == "classes" || name == "rule" || name == "provenance" ||
-                         name == "sizes" || name == "segmentation";
+                         name == "by_size" || name == "segmentation";
     auto dumped = value.dump(is_long ? -1 : 2, ' ', false, Json::error_handler_t::replace);
     for (auto at = dumped.find('\n'); at != std::string::npos; at = dumped.find('\n', at + 1))
       dumped.insert(at + 1, "  ");

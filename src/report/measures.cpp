@@ -26,7 +26,8 @@ Measure::Measure(const std::string& word) : word_(lowercase(word)) {
   if (iou < 0 || iou > 100 || iou != static_cast<int>(iou)) {
     throw InputError(
         "--columns has '{}'; expected some of score, iou30, iou50, iou70, gt_known, top1, top5, classification, pxap, "
-        "piou, mpxap, map, pointing, pointing_exact, energy, corloc, seed_miou, seed_miou_clip_es, seed_miou_mctformer",
+        "piou, mpxap, map, pointing_game, exact_pointing_game, energy_pointing_game, corloc, seed_miou, "
+        "seed_miou_clip_es, seed_miou_mctformer",
         word);
   }
   score_name_ = accuracy_name(static_cast<int>(iou));

@@ -49,8 +49,8 @@ TEST_F(ResultFile, OutcomesSpanSeveralSlabsAndExportAsCsv) {
   EXPECT_THAT(
       read_file(folder / "r.images.csv"),
       testing::StartsWith("id,label,predicted_label,label_rank,quality,iou_for_30,iou_for_50,iou_for_70,error,size\n"
-                          "c0/0.jpg,0,1,2,98,98,98,98,wrong_class,medium\nc1/1.jpg,1,1,1,98,98,98,98,right,medium\nc2/"
-                          "2.jpg,2,1,,0,0,0,0,wrong_class,medium\n"));
+                          "c0/0.jpg,0,1,2,98,98,98,98,class,medium\nc1/1.jpg,1,1,1,98,98,98,98,right,medium\nc2/"
+                          "2.jpg,2,1,,0,0,0,0,class,medium\n"));
   EXPECT_EQ(read_array(folder / "r.outcomes.h5", "evidence_length")[1], 128);
 }
 

@@ -23,7 +23,8 @@ class SeveralClasses : public testing::Test {
     return open_split(data, {.name = "test"}, {});
   }
   Result scored(EvalOptions options = {}, const std::string& maps = "maps") const {
-    if (options.scores.empty()) options.scores = split_words("pointing pointing_exact energy seed_miou");
+    if (options.scores.empty())
+      options.scores = split_words("pointing_game exact_pointing_game energy_pointing_game seed_miou");
     options.bootstrap_resamples = 40;
     return evaluate(split(), *open_map_source({.scoremap_root = folder / maps}), options, {});
   }
@@ -120,13 +121,14 @@ TEST_F(SeveralClasses, EachPairScoresAsAnImageOfItsOwnButWholeImagesAreResampled
 }
 
 TEST_F(SeveralClasses, ResultsAreStoredWholeAndCompared) {
-  const EvalOptions options{.scores = split_words("pointing energy corloc seed_miou")};
+  const EvalOptions options{.scores = split_words("pointing_game energy_pointing_game corloc seed_miou")};
   const auto result = scored(options);
   write_result(folder / "result.json", result);
   const auto stored = read_result(folder / "result.json");
   EXPECT_EQ(stored_form(stored, folder / "a/result"), stored_form(result, folder / "b/result"));
   EXPECT_EQ(pack_outcomes(unpack_outcomes(pack_outcomes(stored.outcomes), "")), pack_outcomes(result.outcomes));
-  EXPECT_THAT(read_file(folder / "result.images.csv"), testing::HasSubstr(",error,size,pointing,energy,corloc\n"));
+  EXPECT_THAT(read_file(folder / "result.images.csv"),
+              testing::HasSubstr(",error,size,pointing_game,energy_pointing_game,corloc\n"));
 
   const auto centre = evaluate(split(), *open_map_source({.baseline = "center"}), options, {});
   const auto comparison = compare_repeats({&centre}, {&stored}, {.resamples = 200});

@@ -54,7 +54,7 @@ User::Command User::prediction(const fs::path& checkpoint, bool uses_true_class)
           .output = "boxes.json",
           .due = {.may_refuse = due.may_refuse || !due.must_refuse.empty()},
           .moments = 4,
-          .replaced = {"boxes.json"}};
+          .replaced = {"boxes.json", ".boxes.json.unfinished"}};
 }
 
 void User::evaluate() {

@@ -18,10 +18,10 @@ struct ErrorKindName {
 };
 /// In the order of ErrorKind.
 inline constexpr auto error_kinds = std::to_array<ErrorKindName>({{"right", "Right"},
-                                                                  {"wrong_class", "Wrong class"},
-                                                                  {"several_instances", "Several instances"},
+                                                                  {"class", "Wrong class"},
+                                                                  {"instances", "Several instances"},
                                                                   {"part", "Part of the object"},
-                                                                  {"too_much", "Too much"},
+                                                                  {"more", "Too much"},
                                                                   {"other", "Other"}});
 
 /// The highest quantised level in each row and each column of a map.

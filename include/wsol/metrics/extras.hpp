@@ -17,9 +17,9 @@ struct ExtraName {
   const char* title;  ///< In Result::scores.
 };
 /// In the order of Extra.
-inline constexpr auto extra_names = std::to_array<ExtraName>({{"pointing", "Pointing game"},
-                                                              {"pointing_exact", "Exact pointing game"},
-                                                              {"energy", "Energy pointing game"},
+inline constexpr auto extra_names = std::to_array<ExtraName>({{"pointing_game", "Pointing game"},
+                                                              {"exact_pointing_game", "Exact pointing game"},
+                                                              {"energy_pointing_game", "Energy pointing game"},
                                                               {"corloc", "CorLoc"},
                                                               {"seed_miou", "Seed mIoU"},
                                                               {"seed_miou_clip_es", "Seed mIoU (CLIP-ES)"},

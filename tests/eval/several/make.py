@@ -145,10 +145,10 @@ def kind_of_error(mask: Any, boxes: list[Box], values: Any) -> str:
     if iou(box, best, 1) > 0.5:
         return "right"
     if sum(overlap(box, true, 1) / overlap(true, true, 1) > 0.3 for true in truth) > 1:
-        return "several_instances"
+        return "instances"
     if overlap(box, best, 1) / overlap(box, box, 1) > 0.5:
         return "part"
-    return "too_much" if overlap(box, best, 1) / overlap(best, best, 1) >= 0.7 else "other"
+    return "more" if overlap(box, best, 1) / overlap(best, best, 1) >= 0.7 else "other"
 
 
 def main() -> None:
