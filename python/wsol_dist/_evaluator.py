@@ -98,8 +98,8 @@ class Evaluator:
     def update(self, maps: Any, ids: Sequence[str] | str, logits: Any = None, classes: Any = None) -> None:
         """Scores a batch: N maps of any size, as an array, a tensor or a list, with their ids and N x classes logits.
 
-        For an image with several classes, a dictionary of maps by label stands in the list. Or give one map for each pair
-        of an image and one of its classes, with N labels in `classes`; an image's pairs may come in different calls.
+        For an image with several classes, a dictionary of maps by label stands in the list. Or give one map for each
+        pair of an image and one of its classes, with N labels in `classes`; an image's pairs may come in several calls.
         One id, not in a list, goes with one map. If this raises, nothing has changed. Threads may call it at once.
         """
         if isinstance(ids, (str, os.PathLike)):
@@ -141,7 +141,9 @@ class Evaluator:
                     raise InputError(f"{label} is not a class of {name}, which has {list(labels)}")
                 waiting.setdefault(name, {})[label] = values.copy()
                 if len(waiting[name]) == len(labels):
-                    complete[row] = waiting.pop(name)
+                    # The earlier class wins a tie, so the order is that of the list and not that of their arrival.
+                    by_label = waiting.pop(name)
+                    complete[row] = {listed: by_label[listed] for listed in labels}
             own_logits = None if logits is None else to_numpy(logits)[list(complete)]
             self.update(list(complete.values()), [names[row] for row in complete], own_logits)
             self._waiting_pairs = waiting
