@@ -52,6 +52,8 @@ void pass_a_moment() {
       std::raise(SIGSTOP);
       break;
     case Trouble::Kind::full_disk: {
+      // The limit also holds in /dev/shm, which is no disk. So LLVM's OpenMP, where it is loaded, makes its file first.
+      if (auto* start_openmp = hidden<int()>("omp_get_num_procs")) start_openmp();
       constexpr rlimit start_of_a_file{100, 100};
       std::signal(SIGXFSZ, SIG_IGN);
       ::setrlimit(RLIMIT_FSIZE, &start_of_a_file);
