@@ -58,11 +58,12 @@ def test_counts_equal_the_oracles(result: wsol_dist.Result) -> None:
 def test_pairs_of_an_image_and_a_class_may_come_in_any_batches() -> None:
     pytest.importorskip("torch")
     lines = (SEVERAL / "metadata/Several/test/class_labels.txt").read_text().split()
-    labels = [list(map(int, line.split(",")[1:])) for line in lines]
+    labels = [sorted(map(int, line.split(",")[1:])) for line in lines]
     own = [{label: stored_maps(index)[label] for label in labels[index]} for index in range(12)]
     by_image, by_pair = (wsol_dist.Evaluator("Several", **ROOTS, **OPTIONS) for _ in range(2))
     by_image.update(own, IDS)
-    pairs = sorted((label, index) for index in range(12) for label in labels[index])
+    # The maps have ties, which the lowest label wins although its pair comes last.
+    pairs = sorted(((label, index) for index in range(12) for label in labels[index]), reverse=True)
     assert len(pairs) > 12
     for batch in (pairs[:5], pairs[5:]):
         maps = [own[index][label] for label, index in batch]

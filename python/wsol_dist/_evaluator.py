@@ -141,7 +141,7 @@ class Evaluator:
                     raise InputError(f"{label} is not a class of {name}, which has {list(labels)}")
                 waiting.setdefault(name, {})[label] = values.copy()
                 if len(waiting[name]) == len(labels):
-                    # The earlier class wins a tie, so the order is that of the list and not that of their arrival.
+                    # The earlier class wins a tie, so they go in ascending order, however they arrived.
                     by_label = waiting.pop(name)
                     complete[row] = {listed: by_label[listed] for listed in labels}
             own_logits = None if logits is None else to_numpy(logits)[list(complete)]
