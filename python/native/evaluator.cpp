@@ -16,10 +16,10 @@ using MapArray = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>
 
 using ByteArray = InputArray<std::uint8_t, 2>;
 
-// _ClassInput and _ImageInput of _native.pyi.
-using _ClassInput = std::tuple<int, int, MapArray, int, std::vector<Corners>, std::vector<ExactBox>>;
-using _ImageInput = std::tuple<std::string, std::vector<_ClassInput>, std::array<int, 2>, std::optional<ByteArray>,
-                               std::optional<ByteArray>>;
+// ClassInput and ImageInput of _native.pyi.
+using ClassInput = std::tuple<int, int, MapArray, int, std::vector<Corners>, std::vector<ExactBox>>;
+using ImageInput = std::tuple<std::string, std::vector<ClassInput>, std::array<int, 2>, std::optional<ByteArray>,
+                              std::optional<ByteArray>>;
 
 std::span<const double> widened(const MapArray& map, std::vector<double>& buffer) {
   if (map.dtype() == nb::dtype<double>()) return {static_cast<const double*>(map.data()), map.size()};
@@ -46,7 +46,7 @@ std::vector<int> rank_labels(std::span<const double> logits, std::string_view id
   return ranked;
 }
 
-void add_image(Evaluator& evaluator, const _ImageInput& input, std::span<const double> logits,
+void add_image(Evaluator& evaluator, const ImageInput& input, std::span<const double> logits,
                bool has_several_classes) {
   const auto& [id, classes, size, mask, class_values] = input;
   const auto class_mask = class_values ? std::optional(class_mask_of(*class_values)) : std::nullopt;
@@ -77,7 +77,7 @@ void add_image(Evaluator& evaluator, const _ImageInput& input, std::span<const d
 }
 
 /// If this throws, some of the images may have been added.
-void add_images(Evaluator& evaluator, const std::vector<_ImageInput>& images,
+void add_images(Evaluator& evaluator, const std::vector<ImageInput>& images,
                 const std::optional<InputArray<double, 2>>& logits, bool has_several_classes, int threads) {
   const nb::gil_scoped_release released;
   parallel_for(std::ssize(images), threads, [&](std::int64_t image, int /*worker*/) {
