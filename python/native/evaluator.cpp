@@ -16,7 +16,7 @@ using MapArray = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>
 
 using ByteArray = InputArray<std::uint8_t, 2>;
 
-// ClassInput and ImageInput of _native.pyi.
+// _ClassInput and _ImageInput of _native.pyi.
 using ClassInput = std::tuple<int, int, MapArray, int, std::vector<Corners>, std::vector<ExactBox>>;
 using ImageInput = std::tuple<std::string, std::vector<ClassInput>, std::array<int, 2>, std::optional<ByteArray>,
                               std::optional<ByteArray>>;
