@@ -34,7 +34,7 @@ bool is_interactive();
 /// Draws `line` over the previous one, until the next ordinary line replaces it. Needs is_interactive().
 void redraw(std::string_view line);
 
-/// While it lives, every line is also kept for a file, even in a quiet process. One at a time.
+/// While it lives, every line is also kept for a file, even in a quiet process. A Focus can narrow that.
 class FileCopy {
  public:
   FileCopy();
