@@ -10,6 +10,9 @@
 namespace wsol {
 
 bool Invocation::parse() {
+  flags.section("The dataset (every command takes these, and uses those that concern it)");
+  data.add_flags(flags);
+  flags.add("split", &split, "only this split").choices({"train", "val", "test"});
   if (wants_help(arguments)) {
     log::info("{}\n{}", usage, flags.help());
     return false;

@@ -10,7 +10,7 @@
 
 namespace wsol {
 
-/// One run of a wsol_data command. The command adds its own flags to the dataset's, and then calls `parse`.
+/// One run of a wsol_data command. The command adds its own flags, and then calls `parse`.
 struct Invocation {
   Communicator world;
   std::span<const std::string> arguments;
@@ -19,7 +19,7 @@ struct Invocation {
   DataOptions data;
   std::string split;  ///< Empty means all.
 
-  /// False if the help was asked for, and has been printed.
+  /// Adds the dataset's flags and reads all. False if the help was asked for, and has been printed.
   bool parse();
   /// The split that was named, or else those that have lists or shards. Never none.
   std::vector<std::string> splits() const;

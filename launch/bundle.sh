@@ -5,6 +5,7 @@ set -euo pipefail
 export WSOL_DEVICE=cpu # For the compiler and the other libraries. CUDA comes with the PyTorch.
 # shellcheck source=launch/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+wsol_answer_help "$@"
 most_mebibytes=56
 
 usage() {

@@ -5,6 +5,7 @@
 set -euo pipefail
 # shellcheck source=launch/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+wsol_answer_help "$@"
 wsol_activate
 wsol_build programs
 mkdir -p "${1:-$WSOL_ROOT/demo}"

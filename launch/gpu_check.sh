@@ -6,6 +6,7 @@ set -euo pipefail
 export WSOL_DEVICE=cuda
 # shellcheck source=launch/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+wsol_answer_help "$@"
 baseline=()
 if (($# > 0)); then
   [[ -e $1/wsol/method ]] || wsol_fail "usage: $0 [REFERENCE], a checkout of github.com/clovaai/wsolevaluation"

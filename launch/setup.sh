@@ -21,6 +21,13 @@ wsol_fail() {
   exit 1
 }
 
+# wsol_answer_help ARGUMENT...: if the first asks for help, prints the comment at the top of the script and exits.
+wsol_answer_help() {
+  [[ ${1:-} == @(-h|--help) ]] || return 0
+  sed -n '1d; /^#/!q; s/^# \?//p' "$0"
+  exit
+}
+
 # Prints the path of a program that can create conda environments, downloading micromamba if there is none.
 wsol_package_manager() {
   local name

@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=launch/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+wsol_answer_help "$@"
 wsol_activate
 wsol_build all
 if [[ -n ${WSOL_TEST_DATA:-} ]]; then WSOL_TEST_DATA=$(realpath "$WSOL_TEST_DATA"); fi

@@ -122,10 +122,12 @@ Status evaluate_command(std::span<const std::string> arguments, const Communicat
   flags.add("timeout", &timeout, "end the job if a rank is silent for this many seconds; 0 never").range(0, 1e7);
   if (wants_help(arguments)) {
     log::info(
-        "Usage: wsol_dist evaluate --dataset NAME --split val|test --output FILE.json\n"
+        "Usage: [mpirun -np N] wsol_dist evaluate --dataset NAME [--split val|test] [--output FILE.json]\n"
         "         (--scoremap_root PATH | --checkpoint FILE|RUN | --baseline center | --pretrained TRUE)\n\n"
-        "  wsol_dist evaluate --dataset CUB --scoremap_root maps/ --output cub.json\n"
-        "  mpirun -np 4 wsol_dist evaluate --dataset CUB --checkpoint train_log/run/best_checkpoint.safetensors\n{}",
+        "Scores the maps of one source against a split's boxes or masks.\n\n"
+        "  wsol_dist evaluate --dataset CUB --scoremap_root maps/ --normalize minmax --output cub.json\n"
+        "  wsol_dist evaluate --dataset CUB --extractor affinity\n"
+        "  mpirun -np 4 wsol_dist evaluate --dataset CUB --checkpoint train_log/run --extractor gradcam\n{}",
         flags.help());
     return Status::success;
   }

@@ -18,7 +18,7 @@ void DataOptions::add_flags(Flags& flags) {
   const auto add_placement = [&](const char* name, Flag::Target target, const char* help) -> Flag& {
     return flags.add(name, target, help).role(FlagRole::execution);
   };
-  flags.add("dataset_name", &dataset_name, "CUB, ILSVRC (ImageNet), OpenImages, or a folder under the metadata root")
+  flags.add("dataset_name", &dataset_name, "CUB, ILSVRC (ImageNet), OpenImages, or the folder name of your own")
       .role(FlagRole::data)
       .alias("dataset");
   add_placement("data_root", &data_root, "holds a folder of images for each dataset, or the archives as downloaded");

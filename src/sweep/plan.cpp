@@ -37,7 +37,9 @@ std::int64_t count_recorded_trials(const SweepLayout& sweep) {
 void SweepOptions::add_flags(Flags& flags) {
   flags.section("Search", FlagRole::execution);
   flags.add("space", &space, "a file of what to vary, or a built-in one: protocol, paper");
-  flags.add("trials", &trials, "random trials for each point of the grid").range(1, most_trials).default_text("30");
+  flags.add("trials", &trials, "random trials for each point of the grid")
+      .range(1, most_trials)
+      .default_text("30, or 1 if nothing is random");
   flags.add("ranks_per_trial", &ranks_per_trial, "the ranks that train one trial together").range(1);
   flags.add("halving_factor", &halving_factor, "successive halving keeps one trial in this many; 0 is off").range(0);
   flags.add("repeats", &repeats, "train and test each winner with this many seeds").range(1, 1000);

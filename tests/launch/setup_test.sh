@@ -38,6 +38,10 @@ run() {
 forget() { rm -rf cache calls builds "a project/build"; }
 
 expect_failure 2 'usage:' run --
+for script in run demo test bundle gpu_check simulated; do
+  expect_text "$(WSOL_CACHE_DIR=$scratch/cache "a project/launch/$script.sh" --help)" "launch/$script.sh"
+done
+[[ ! -e cache ]] || fail "--help set an environment up"
 expect_failure 1 'expected cpu or cuda' run WSOL_DEVICE=gpu -- true
 expect_failure 1 'set WSOL_CACHE_DIR to a folder with no space' run WSOL_CACHE_DIR= -- true
 expect_failure 1 'cannot write in' run WSOL_CACHE_DIR="$scratch/manager/cache" -- true

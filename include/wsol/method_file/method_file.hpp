@@ -14,10 +14,8 @@ namespace wsol {
 std::vector<std::string> load_method_file(std::span<const std::string> arguments, const Communicator& world);
 
 /// For --help.
-inline constexpr const char* method_file_help = R"(
-A method in Python:
-  --method_file FILE.py      a file with a subclass of wsol_dist.Method; its settings become flags
-  --allow_edited_method      resume or score although that file has changed since; this is recorded
-)";
+inline constexpr const char* method_file_help = R"(A method in Python:
+  --method_file FILE.py         a file with a subclass of wsol_dist.Method; its settings become flags
+  --allow_edited_method         resume or score although that file has changed since; this is recorded)";
 
 }  // namespace wsol
