@@ -1,4 +1,7 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "copies.hpp"
@@ -11,15 +14,19 @@ namespace {
 
 using Names = std::set<std::string>;
 
-/// People who type each class write "Dog" and "dog" for one. In codes such as Q, q and B-, each sign counts.
+/// People who type each class write "Dog", "dog" and "dog." for one. In codes such as Q, q and B-, each sign counts.
 class Spellings {
  public:
   explicit Spellings(Omissions& omissions) : omissions_(omissions) {}
 
   /// The spelling that was met first.
   std::string unified(const std::string& name, const Source& source) {
-    const auto plain = plain_name(name);
-    if (source.declares_classes || plain.size() < 3 || plain.size() != name.size()) return name;
+    if (source.declares_classes) return name;
+    auto word = folded(name);
+    if (word.ends_with('.')) word.pop_back();
+    const auto plain = plain_name(word);
+    const auto starts_letter = [](unsigned char byte) { return byte < 0x80 || byte >= 0xC0; };
+    if (std::ranges::count_if(plain, starts_letter) < 3 || plain.size() != word.size()) return name;
     const auto& first = by_plain_name_.emplace(plain, name).first->second;
     if (first != name)
       omissions_.add("other spellings of a class's name", fmt::format("{} for {} in {}", name, first, source.path));
@@ -81,6 +88,27 @@ std::string class_in_file_name(const std::string& id) {
   return composed(name.substr(0, name.find_last_not_of("_-. (") + 1));
 }
 
+/// In A/ant, A/bee, B/ant and B/bee, the outer folders may as well be splits or sources as classes.
+void refuse_repeated_subfolders(const Photos& photos) {
+  std::map<std::string, Names> parents_of;
+  for (const auto& photo : photos) {
+    if (!photo.split.empty()) return;
+    const auto parent = std::ranges::find(photo.folders, photo.class_folder);
+    if (parent == photo.folders.end()) continue;
+    const auto inner = std::find_if_not(parent + 1, photo.folders.end(), is_plain_image_folder);
+    if (inner != photo.folders.end()) parents_of[*inner].insert(*parent);
+  }
+  const auto count = parents_of.size();
+  std::erase_if(parents_of, [](const auto& entry) { return entry.second.size() == 1; });
+  if (parents_of.size() < 2 || 2 * parents_of.size() <= count) return;
+  throw InputError(
+      "the classes are ambiguous: the folders {} hold folders of the same names, such as {}. If the outer ones are "
+      "splits, call them train, val and test; if they are the classes, pass --classes_from folders; or leave out all "
+      "but one with --ignore_files",
+      fmt::join(parents_of.begin()->second | std::views::take(2), " and "),
+      fmt::join(std::views::keys(parents_of) | std::views::take(2), " and "));
+}
+
 class ClassResolver {
  public:
   ClassResolver(Photos& photos, const ListOptions& options, Omissions& omissions)
@@ -122,6 +150,7 @@ class ClassResolver {
     const ClassIndex index(folders_);
     const auto names_a_folder = [&](const auto& entry) { return !index.find(entry.first).empty(); };
     if (std::ranges::any_of(folders_of_name_, names_a_folder)) return true;
+    refuse_repeated_subfolders(photos_);
     if (std::max(categories_.size(), label_names_.size()) <= 1) return true;
     if (folders_.size() == 1) return false;
     // The same classes under other names, such as n02085620-Chihuahua and Chihuahua.

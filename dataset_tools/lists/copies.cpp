@@ -2,22 +2,37 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 #include <unordered_map>
 
 #include "names.hpp"
+#include "wsol/core/text.hpp"
 
 namespace wsol::listing {
 namespace {
 
 /// Whether these words, added to an image's name, say that it was altered.
 bool says_altered(std::string_view addition) {
-  static const std::set<std::string> alterations{
-      "aug",     "augment", "augmented", "blur",     "blurred", "bright",   "brightness", "copy",  "crop",
-      "cropped", "flip",    "flipped",   "hflip",    "mirror",  "mirrored", "noise",      "noisy", "resized",
-      "rot",     "rotate",  "rotated",   "rotation", "shift",   "vflip",    "zoom"};
+  static const auto alterations = split_words(
+      "aug augment augmentation augmented blur blurred bright brightness contrast copy crop cropped deg flip fliplr "
+      "flipped flipud hflip jitter mirror mirrored noise noisy resized rot rotate rotated rotation scaled sharpened "
+      "shear shift shifted translated vflip zoom zoomed");
   const auto words = words_of_name(addition);
-  return !words.empty() && alterations.contains(words.front());
+  // PlantVillage's copies end in _new30degFlipLR and the like.
+  const std::size_t first = words.size() > 1 && words.front() == "new" ? 1 : 0;
+  return !words.empty() && std::ranges::count(alterations, words[first]) > 0;
+}
+
+/// The stem of the file whose whole name is inside this one, or "": cat_1 of cat_1.jpg_2, or of Augmentor's
+/// cat_original_cat_1.jpg_UUID.
+std::string_view quoted_stem(std::string_view stem) {
+  for (auto mark = stem.find('_'); mark != std::string_view::npos; mark = stem.find('_', mark + 1)) {
+    if (!has_image_extension(stem.substr(0, mark))) continue;
+    constexpr std::string_view prefix_end = "_original_";
+    const auto quoted = without_extension(stem.substr(0, mark));
+    const auto place = quoted.find(prefix_end);
+    return place == std::string_view::npos ? quoted : quoted.substr(place + prefix_end.size());
+  }
+  return "";
 }
 
 /// The stems that this one may be an altered copy of: cat_1 of cat_1_flip or of aug_3_cat_1.
@@ -69,14 +84,15 @@ std::vector<std::size_t> find_originals(const Photos& photos) {
   for (std::size_t photo = 0; photo < photos.size(); ++photo) {
     const auto path = without_extension(photos[photo].id);
     const auto stem = file_name_of(path);
-    for (const auto other : unaltered_stems(stem)) {
+    const auto quoted = quoted_stem(stem);
+    for (const auto other : quoted.empty() ? unaltered_stems(stem) : std::vector{quoted}) {
       const auto beside = std::string(path.substr(0, path.size() - stem.size())).append(other);
       // 12_aug1 and 12_aug2 are of one photograph even if that is not kept, but cat_aug1 and cat_aug2 need not be.
       const bool is_numbered = other.find_first_of("0123456789") != std::string_view::npos;
       if (const auto namesakes = by_stem.find(other);
           namesakes != by_stem.end() && namesakes->second.size() == 1 && is_numbered) {
         join(photo, namesakes->second.front());
-      } else if (by_name.contains(beside) ||
+      } else if (by_name.contains(beside) || !quoted.empty() ||
                  (is_numbered && stem.starts_with(other) && stem.substr(other.size() + 1).starts_with("aug"))) {
         join(photo, by_name.emplace(beside, photo).first->second);
       }

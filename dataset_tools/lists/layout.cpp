@@ -13,6 +13,13 @@ namespace {
 
 using Folders = std::vector<std::string>;
 
+/// "seg" of seg_train.
+std::vector<std::string> words_beside_split(const std::string& name) {
+  auto words = words_of_name(name);
+  std::erase_if(words, [](const std::string& word) { return !split_in_name(word).empty(); });
+  return words;
+}
+
 /// The folders that hold images, by their parent's path.
 class FolderTree {
  public:
@@ -31,13 +38,20 @@ class FolderTree {
     if (split_in_name(name).empty()) return "";
     const auto& neighbours = children_.at(path);
     auto [place, is_new] = splits_among_.try_emplace(path);
-    auto& [all_name_splits, splits] = place->second;
+    auto& [all_name_splits, splits, splits_by_other_words] = place->second;
     if (is_new) {
       all_name_splits = std::ranges::none_of(neighbours, &std::string::empty, split_in_name);
       for (const auto& other : neighbours) splits.insert(split_of_name(other));
       splits.erase("");
+      for (const auto& other : neighbours) {
+        if (auto split = split_in_name(other); !split.empty()) {
+          splits_by_other_words[words_beside_split(other)].insert(std::move(split));
+        }
+      }
     }
-    if (neighbours.size() > 1 && all_name_splits) return split_in_name(name);
+    // As seg_train and seg_test are, and the classes bullet_train and test_tube are not.
+    const bool has_counterpart = splits_by_other_words.at(words_beside_split(name)).size() > 1;
+    if (has_counterpart || (neighbours.size() > 1 && all_name_splits)) return split_in_name(name);
     return neighbours.size() == 1 || has_subfolders || splits.size() > 1 ? split_of_name(name) : "";
   }
 
@@ -47,6 +61,7 @@ class FolderTree {
   struct Neighbours {
     bool all_name_splits = false;
     std::set<std::string> splits;
+    std::map<std::vector<std::string>, std::set<std::string>> splits_by_other_words;
   };
 
   std::map<Folders, std::set<std::string>> children_;

@@ -30,15 +30,27 @@ std::set<std::string> splits_in_name(std::string_view name) {
   return named;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+std::string in_unicode_form(std::string_view text, int options) {
+  utf8proc_uint8_t* bytes = nullptr;
+  const auto length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                                   static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return length < 0 ? std::string(text) : std::string(bytes, bytes + length);
+}
+
 }  // namespace
 
 std::string composed(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return std::string(text);
-  utf8proc_uint8_t* bytes = nullptr;
-  const auto length =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes, UTF8PROC_COMPOSE);
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
-  return length < 0 ? std::string(text) : std::string(bytes, bytes + length);
+  return is_ascii(text) ? std::string(text) : in_unicode_form(text, UTF8PROC_COMPOSE);
+}
+
+std::string folded(std::string_view text) {
+  if (is_ascii(text)) return lowercase(text);
+  return in_unicode_form(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
 }
 
 std::string_view file_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
@@ -127,7 +139,7 @@ bool is_truth_folder(std::string_view name) {
 }
 
 std::string plain_name(std::string_view name) {
-  return fmt::to_string(fmt::join(split_words(lowercase(name), " _-"), " "));
+  return fmt::to_string(fmt::join(split_words(folded(name), " _-"), " "));
 }
 
 }  // namespace wsol::listing

@@ -9,6 +9,8 @@ namespace wsol::listing {
 
 /// In Unicode's composed form (NFC). A Mac stores names decomposed. Text that is not UTF-8 stays as it is.
 std::string composed(std::string_view text);
+/// Also without what tells letters apart only in print: case, width, ligatures and invisible marks (NFKC_Casefold).
+std::string folded(std::string_view text);
 
 std::string_view file_name_of(std::string_view path);
 /// With its dot and in lower case, or "".

@@ -56,22 +56,39 @@ bool cannot_divide(const std::string& file) {
   return endings.contains(extension_of(file)) || is_about_the_dataset(without_extension(file_name_of(file)));
 }
 
-/// Formats in which splits are published, and whose content may be compressed.
-bool is_data_file(const std::string& file) {
-  static const std::set<std::string> endings{".arrow", ".csv", ".feather", ".h5",      ".json",   ".mat",
-                                             ".npy",   ".npz", ".ods",     ".parquet", ".pickle", ".pkl",
-                                             ".tsv",   ".txt", ".xls",     ".xlsx"};
+bool is_plain_table(std::string_view file) {
+  static const std::set<std::string> endings{".csv", ".json", ".jsonl", ".pickle", ".pkl", ".tsv", ".txt"};
   return endings.contains(extension_of(file));
 }
 
+/// Tables whose content may be compressed or encoded, so that the images' names need not show in their bytes.
+bool is_opaque_table(const std::string& file) {
+  static const std::set<std::string> endings{".arrow", ".feather", ".h5",      ".hdf5", ".mat", ".npy",
+                                             ".npz",   ".ods",     ".parquet", ".rds",  ".xls", ".xlsx"};
+  return endings.contains(extension_of(file)) || (is_archive(file) && is_plain_table(without_extension(file)));
+}
+
+/// Those that are one of a few of their kind. Many hold something of one image each, such as its depth.
+std::set<const Source*> find_opaque_tables(const Table& table, std::size_t image_count) {
+  std::map<std::string, std::vector<const Source*>> by_ending;
+  for (const auto& source : table.sources) {
+    if (is_opaque_table(source.context)) by_ending[extension_of(source.context)].push_back(&source);
+  }
+  std::set<const Source*> tables;
+  for (const auto& [ending, sources] : by_ending) {
+    if (2 * sources.size() < image_count) tables.insert(sources.begin(), sources.end());
+  }
+  return tables;
+}
+
 /// "" if the source cannot hold a split that was drawn.
-std::string suspicion_of(const Source& source, const HeldOut& held_out, const Resolution& resolution,
+std::string suspicion_of(const Source& source, bool is_opaque, const HeldOut& held_out, const Resolution& resolution,
                          const ImageFinder& finder, std::size_t image_count) {
   if (source.is_of_one_image || (source.is_recognised && source.doubt.empty())) return "";
   if (cannot_divide(source.context) || !fs::is_regular_file(source.path)) return "";
   const auto title = without_extension(file_name_of(source.context));
   const auto named_split = split_in_name(title);
-  if (is_archive(source.context)) {
+  if (is_archive(source.context) && !is_opaque) {
     const bool is_packed_split =
         held_out.origins.contains(named_split) && !resolution.given_splits.contains(named_split);
     return is_packed_split ? "is named for a split, and is not unpacked" : "";
@@ -89,10 +106,11 @@ std::string suspicion_of(const Source& source, const HeldOut& held_out, const Re
     const bool may_have_images = resolution.has_images_in_no_split || resolution.given_splits.contains(source.split);
     return is_named_for_it && may_have_images ? "is empty" : "";
   }
-  if (is_named_for_it && (is_data_file(source.context) || source.is_recognised)) {
+  if (is_named_for_it && (is_plain_table(source.context) || is_opaque_table(source.context) || source.is_recognised)) {
     return source.doubt.empty() ? "is named for a split, in a form that is not read" : source.doubt;
   }
   if (source.is_recognised && !is_any_given) return source.doubt;
+  if (is_opaque && !is_any_given) return "may list the images, in a form that is not read";
   const auto [images, splits] = mentions_in(source.path, finder);
   const auto is_drawn = [&](const std::string& split) { return held_out.origins.contains(split); };
   if (is_any_given && !is_named_for_it && std::ranges::none_of(splits, is_drawn)) return "";
@@ -129,9 +147,11 @@ void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution,
         fmt::format("the folder {} is named for a split, but is not train, val or test beside the others", folder));
   }
   constexpr std::size_t most_suspects = 10;
+  const auto opaque_tables = find_opaque_tables(table, image_count);
   for (const auto& source : table.sources) {
     if (suspects.size() >= most_suspects) break;
-    const auto suspicion = suspicion_of(source, held_out, resolution, finder, image_count);
+    const auto suspicion =
+        suspicion_of(source, opaque_tables.contains(&source), held_out, resolution, finder, image_count);
     if (!suspicion.empty()) suspects.push_back(fmt::format("{} {}", source.path, suspicion));
   }
   if (suspects.empty()) return;

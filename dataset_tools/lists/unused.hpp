@@ -7,8 +7,9 @@ namespace wsol::listing {
 
 /// Throws an InputError that names a file or a folder which may give a split that was drawn at random instead.
 ///
-/// Where the dataset gives neither val nor test, that is any file that names its images and was not understood. Where
-/// it gives one of them, it is such a file that also speaks of the other, or of splits.
+/// Where the dataset gives neither val nor test, that is any file that names its images and was not understood, and
+/// any table that cannot be looked into. Where it gives one of them, it is such a file that also speaks of the other,
+/// or of splits.
 void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution, const Table& table,
                           const std::set<std::string>& split_like_folders, const ImageFinder& finder,
                           std::size_t image_count);

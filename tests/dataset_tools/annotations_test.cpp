@@ -145,13 +145,13 @@ TEST_F(Annotations, ClassesThatAreAlikeInNameStayApart) {
 
 TEST_F(Annotations, TypedNamesAreOneClassOnlyIfTheyAreWords) {
   add_images("{name}.png");
-  const Texts names{"Dog", "dog", "Q", "q"};
+  const Texts names{"Dog", "dog", "dog.", "\uFF44\uFF4F\uFF47", "\u00C9lan", "\u00E9lan", "Q", "q", "\u03A3", "\u03C3"};
   for (const auto& item : items()) {
     add(item.name + ".xml",
-        "<annotation>" + voc_object("40 6 64 36", "", names[std::stoi(item.name) % 4]) + "</annotation>");
+        "<annotation>" + voc_object("40 6 64 36", "", names[std::stoi(item.name) % 10]) + "</annotation>");
   }
   EXPECT_THAT(lists(), HasSubstr("dog for Dog"));
-  EXPECT_THAT(classes(), ElementsAre("Dog", "Q", "q"));
+  EXPECT_THAT(classes(), ElementsAre("Dog", "Q", "q", "\u00C9lan", "\u03A3", "\u03C3"));
 }
 
 TEST_F(Annotations, UnicodeFormsAreOneName) {

@@ -61,6 +61,10 @@ TEST_F(GivenSplits, AFileThatMayGiveOneIsNamedAndNotPassedOver) {
        "0001.png\x94\x8c\x08"
        "0002.png\x94"},
       {"setid.mat", "compressed"},
+      {"cars_annos.mat", "compressed"},
+      {"metadata.xlsx", "compressed"},
+      {"metadata.parquet", "compressed"},
+      {"index.csv.gz", "compressed"},
       {"train_test_split.txt", ""},
       {"classes.csv", "file,label,split\n" + for_each("{name}.png,{kind},")},
       {"test.zip", "compressed"},
@@ -73,6 +77,7 @@ TEST_F(GivenSplits, AFileThatMayGiveOneIsNamedAndNotPassedOver) {
   add_yolo();
   add("README.md", "Such as 0001.png and 0002.png");
   add("all.txt", for_each("{name}.png"));
+  add_lines("depth/of_{number}.npy", "compressed");
   for (const auto& [name, content] : files) {
     SCOPED_TRACE(name);
     add(name, content);
@@ -108,6 +113,29 @@ TEST_F(GivenSplits, AFolderThatMayBeOneIsNamedToo) {
   add_images("holdout/{kind}/x{name}.png");
   add_voc("xml/{name}.xml");
   EXPECT_THAT(refusal(), HasSubstr("the folder holdout"));
+}
+
+TEST_F(GivenSplits, FoldersWhoseNamesDifferOnlyInTheSplit) {
+  add_images("seg_{split}/{kind}/{name}.png");
+  add_image("seg_pred/1.png");
+  add_voc("xml/{name}.xml");
+  lists();
+  expect_items(true);
+
+  start_again();
+  for (const std::string kind : {"bullet_train", "test_tube", "ant"}) add_images(kind + "/{name}.png");
+  lists("");
+  EXPECT_THAT(classes(), ElementsAre("ant", "bullet_train", "test_tube"));
+}
+
+TEST_F(GivenSplits, FoldersThatEachHoldTheSameFoldersAreNotTakenForClassesUnasked) {
+  for (const std::string outer : {"Lernen", "Testen"}) add_images(outer + "/{kind}/{name}.png");
+  EXPECT_THAT(refusal(""), HasSubstr("Lernen and Testen hold folders of the same names, such as ant and bee"));
+  lists("--classes_from folders");
+  EXPECT_THAT(classes(), ElementsAre("Lernen", "Testen"));
+  fs::remove_all(metadata);
+  lists("--ignore_files Testen");
+  EXPECT_THAT(classes(), ElementsAre("ant", "bee"));
 }
 
 TEST_F(GivenSplits, ListsThatContradictEachOtherOrTheFoldersAreRefused) {

@@ -125,6 +125,23 @@ TEST_F(HoldOut, AugmentedCopiesShareASplitWithoutTheirOriginal) {
   for (const auto& [id, split] : splits) EXPECT_EQ(split, splits.at(id.substr(0, 11) + "_aug0.png"));
 }
 
+TEST_F(HoldOut, CopiesAsAugmentorAndPlantVillageNameThemShareASplit) {
+  for (const Texts& copies :
+       {Texts{"{name}", "{name}_90deg", "{name}_new30degFlipLR"},
+        Texts{"{name}", "output/{kind}_original_{name}.png_0a", "{name}.png_7"},
+        Texts{"x_original_{name}.png_0a", "x_original_{name}.png_1b", "x_original_{name}.png_2c"}}) {
+    start_again();
+    for (const auto& copy : copies) add_images("{kind}/" + copy + ".png");
+    lists("");
+    EXPECT_THAT(sizes(), ElementsAre(42, 6, 12));
+    const auto splits = splits_by_id();
+    for (const auto& item : items()) {
+      const auto split_of = [&](const std::string& copy) { return splits.at(filled("{kind}/" + copy + ".png", item)); };
+      for (const auto& copy : copies) EXPECT_EQ(split_of(copy), split_of(copies.front())) << copy;
+    }
+  }
+}
+
 TEST_F(HoldOut, RoboflowsAugmentedCopiesShareASplit) {
   for (const std::string copy : {"0a", "1b", "2c"}) {
     add_images("train/{name}_jpg.rf." + copy + ".png");

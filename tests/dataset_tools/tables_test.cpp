@@ -13,6 +13,7 @@ TEST_F(Tables, ColumnsAreKnownByTheirNames) {
       {"\timage_id\tx_1\ty_1\twidth\theight\tlabel", "{number}\t{name}\t40\t6\t24\t30\t{kind}"},
       {"Boxes, checked\r\rpath;class_name;class_id;x1;y1;x2;y2", "{name}.png;{kind};{label};40,2;6;64;35,9"},
       {"ImageID,LabelName,Confidence,XMin,XMax,YMin,YMax", "{name},{kind},1,0.5,0.8,0.1,0.6"},
+      {"Filename;Width;Height;Roi.X1;Roi.Y1;Roi.X2;Roi.Y2;Class", "{name}.png;80;60;40;6;64;36;{kind}"},
       {"image,label,x_center,y_center,w,h", "{name}.png,{kind},52,21,24,30"},
       {"image_id,width,height,bbox,category", "{name},80,60,\"[40, 6, 24, 30]\",{kind}"},
       {"image_id,bbox,category", "{name},\"[40, 6, 64, 36]\",{kind}"},
@@ -26,6 +27,14 @@ TEST_F(Tables, ColumnsAreKnownByTheirNames) {
     expect_items(false);
     EXPECT_THAT(classes(), ElementsAre("ant", "bee"));
   }
+}
+
+TEST_F(Tables, ATurnedBoxIsRefusedAndNotDropped) {
+  add_images("{kind}/{name}.png");
+  add_lines("boxes.csv", "{name}.png,40,6,24,30,{label}", "file,x,y,width,height,angle\n");
+  EXPECT_THAT(refusal(), HasSubstr("a box of 0001.png has the angle 1"));
+  lists("--boxes dataset/Mine --columns angle=");
+  expect_items(false);
 }
 
 TEST_F(Tables, OtherColumnsAreNamedByTheUser) {

@@ -35,7 +35,13 @@ bool TableBoxes::take(const Cells& cells, const std::string& label, std::optiona
   row.size = {side("image_width"), side("image_height")};
   const auto add_box = [&](const std::string& category, std::span<const std::string> texts) {
     Region region{.category = category, .score = score, .is_ignored = is_yes(columns_.cell(cells, "ignore"))};
-    bool is_readable = texts.size() == 4 && number(cells, "angle").value_or(0) == 0;
+    if (source_.gives_truth && !region.is_ignored && number(cells, "angle").value_or(0) != 0) {
+      throw InputError(
+          "{}: a box of {} has the angle {}, and a table does not say in what unit or about which point it is turned. "
+          "Export upright boxes; or if the column is of something else, pass --columns angle=",
+          source_.path, row.names[0], columns_.cell(cells, "angle"));
+    }
+    bool is_readable = texts.size() == 4;
     for (std::size_t i = 0; is_readable && i < 4; ++i) {
       const auto value = number_in(texts[i]);
       is_readable = value.has_value();
