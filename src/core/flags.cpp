@@ -22,9 +22,11 @@ Flag& Flags::add(std::string name, Flag::Target target, std::string help) {
 }
 
 const Flag& Flags::find(std::string_view name) const {
-  std::vector<std::string> names;
   for (const auto& flag : flags_) {
     if (flag.name_ == name || (!name.empty() && flag.alias_ == name)) return flag;
+  }
+  std::vector<std::string> names;
+  for (const auto& flag : flags_) {
     names.push_back(flag.name_);
     if (!flag.alias_.empty()) names.push_back(flag.alias_);
   }
