@@ -88,19 +88,30 @@ std::string class_in_file_name(const std::string& id) {
   return composed(name.substr(0, name.find_last_not_of("_-. (") + 1));
 }
 
-/// In A/ant, A/bee, B/ant and B/bee, the outer folders may as well be splits or sources as classes.
-void refuse_repeated_subfolders(const Photos& photos) {
+/// The outer folders of A/ant, A/bee, B/ant and B/bee may as well be splits or sources as classes, and those of a/abbey
+/// and b/bakery are an index.
+void refuse_doubtful_folders(const Photos& photos) {
   std::map<std::string, Names> parents_of;
+  bool has_split = false;
+  bool is_index = true;
   for (const auto& photo : photos) {
-    if (!photo.split.empty()) return;
+    has_split = has_split || !photo.split.empty();
     const auto parent = std::ranges::find(photo.folders, photo.class_folder);
     if (parent == photo.folders.end()) continue;
     const auto inner = std::find_if_not(parent + 1, photo.folders.end(), is_plain_image_folder);
     if (inner != photo.folders.end()) parents_of[*inner].insert(*parent);
+    is_index = is_index && inner != photo.folders.end() && parent->size() == 1 && inner->starts_with(*parent) &&
+               inner->find_first_of("0123456789") == std::string::npos;
   }
   const auto count = parents_of.size();
+  if (is_index && count > 0) {
+    throw InputError(
+        "the classes are ambiguous: folders such as {} lie under their first letter. Move them up, or give the classes "
+        "in a table and pass --classes_from annotations; if the letters are the classes, pass --classes_from folders",
+        parents_of.begin()->first);
+  }
   std::erase_if(parents_of, [](const auto& entry) { return entry.second.size() == 1; });
-  if (parents_of.size() < 2 || 2 * parents_of.size() <= count) return;
+  if (has_split || parents_of.size() < 2 || 2 * parents_of.size() <= count) return;
   throw InputError(
       "the classes are ambiguous: the folders {} hold folders of the same names, such as {}. If the outer ones are "
       "splits, call them train, val and test; if they are the classes, pass --classes_from folders; or leave out all "
@@ -150,7 +161,7 @@ class ClassResolver {
     const ClassIndex index(folders_);
     const auto names_a_folder = [&](const auto& entry) { return !index.find(entry.first).empty(); };
     if (std::ranges::any_of(folders_of_name_, names_a_folder)) return true;
-    refuse_repeated_subfolders(photos_);
+    refuse_doubtful_folders(photos_);
     if (std::max(categories_.size(), label_names_.size()) <= 1) return true;
     if (folders_.size() == 1) return false;
     // The same classes under other names, such as n02085620-Chihuahua and Chihuahua.

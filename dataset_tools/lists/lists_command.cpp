@@ -129,7 +129,10 @@ void make_lists(const DataOptions& data, const ListOptions& options) {
   if (masks) masks->read(table, finder, data.worker_threads());
 
   const auto resolution = resolve(photos, table, finder, options, data.worker_threads(), omissions);
-  for (const auto& photo : photos) split_like_folders.erase(photo.class_name);
+  split_like_folders.merge(find_split_like_folders(table));
+  std::set<std::string> classes;
+  for (const auto& photo : photos) classes.insert(plain_name(photo.class_name));
+  std::erase_if(split_like_folders, [&](const std::string& name) { return classes.contains(plain_name(name)); });
   const History earlier(folder);
   auto history = earlier;
   const auto held_out = hold_out(photos, options.shares, options.truth() != TruthKind::none, history, omissions);

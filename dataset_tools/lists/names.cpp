@@ -102,8 +102,8 @@ bool names_train_and_val(std::string_view name) {
 }
 
 bool hints_at_split(std::string_view name) {
-  static const std::set<std::string> hints{"eval",  "evaluation", "folds", "heldout", "holdout",
-                                           "kfold", "partition",  "setid", "split",   "splits"};
+  static const std::set<std::string> hints{"eval",      "evaluation", "folds", "heldout", "holdout", "kfold",
+                                           "partition", "setid",      "split", "splits",  "te",      "tst"};
   const auto words = words_of_name(name);
   const auto is_hint = [](const std::string& word) { return hints.contains(word); };
   return (!words.empty() && words.front() == "fold") || std::ranges::any_of(words, is_hint);

@@ -18,11 +18,16 @@ struct Mentions {
   std::set<std::string> splits;
 };
 
-/// In the start of a file of any format. Names show in UTF-16 and in pickles too.
-Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
+std::string start_of(const fs::path& path) {
   constexpr std::uintmax_t most_bytes = 4 << 20;
   std::string text(std::min(fs::file_size(path), most_bytes), ' ');
   std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
+  return text;
+}
+
+/// In the start of a file of any format. Names show in UTF-16 and in pickles too.
+Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
+  auto text = start_of(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text, '\0');
   std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
   Mentions mentions;
@@ -53,18 +58,19 @@ bool is_archive(const std::string& file) {
 bool cannot_divide(const std::string& file) {
   static const std::set<std::string> endings{".cache", ".htm", ".html", ".ipynb", ".log",  ".md",
                                              ".md5",   ".pdf", ".py",   ".sh",    ".sha1", ".sha256"};
-  return endings.contains(extension_of(file)) || is_about_the_dataset(without_extension(file_name_of(file)));
+  return endings.contains(extension_of(file)) || lowercase(file_name_of(file)) == "thumbs.db" ||
+         is_about_the_dataset(without_extension(file_name_of(file)));
 }
 
 bool is_plain_table(std::string_view file) {
-  static const std::set<std::string> endings{".csv", ".json", ".jsonl", ".pickle", ".pkl", ".tsv", ".txt"};
+  static const std::set<std::string> endings{".csv", ".json", ".jsonl", ".pickle", ".pkl", ".pt", ".tsv", ".txt"};
   return endings.contains(extension_of(file));
 }
 
 /// Tables whose content may be compressed or encoded, so that the images' names need not show in their bytes.
 bool is_opaque_table(const std::string& file) {
-  static const std::set<std::string> endings{".arrow", ".feather", ".h5",      ".hdf5", ".mat", ".npy",
-                                             ".npz",   ".ods",     ".parquet", ".rds",  ".xls", ".xlsx"};
+  static const std::set<std::string> endings{".arrow", ".db",  ".feather", ".h5",  ".hdf5",   ".mat", ".npy",
+                                             ".npz",   ".ods", ".parquet", ".rds", ".sqlite", ".xls", ".xlsx"};
   return endings.contains(extension_of(file)) || (is_archive(file) && is_plain_table(without_extension(file)));
 }
 
@@ -91,7 +97,9 @@ std::string suspicion_of(const Source& source, bool is_opaque, const HeldOut& he
   if (is_archive(source.context) && !is_opaque) {
     const bool is_packed_split =
         held_out.origins.contains(named_split) && !resolution.given_splits.contains(named_split);
-    return is_packed_split ? "is named for a split, and is not unpacked" : "";
+    return is_packed_split || (hints_at_split(title) && words_of_name(title).size() == 1)
+               ? "is named for a split, and is not unpacked"
+               : "";
   }
   const auto is_given = [&](const char* split) {
     return resolution.given_splits.contains(split) && !resolution.unlabelled_splits.contains(split);
@@ -119,6 +127,27 @@ std::string suspicion_of(const Source& source, bool is_opaque, const HeldOut& he
                               : source.doubt;
 }
 
+/// Of the folders of some files, those that are named as a split may be. One that holds them all divides nothing.
+std::set<std::string> split_like_among(const std::map<std::string, std::size_t>& files_in, std::size_t file_count) {
+  std::set<std::string> folders;
+  for (const auto& [folder, count] : files_in) {
+    const bool is_hint = hints_at_split(folder) && words_of_name(folder).size() == 1;
+    const auto split = split_in_name(folder);
+    if (count < file_count && (is_hint || split == "val" || split == "test")) folders.insert(folder);
+  }
+  return folders;
+}
+
+/// A file of one image is read only for its boxes. Those of a dataset are alike, so the first stands for all.
+const Source* find_sidecar_with_split(const Table& table) {
+  const auto sidecar = std::ranges::find_if(table.sources, [](const Source& source) {
+    return source.is_of_one_image && source.split.empty() && extension_of(source.context) == ".json";
+  });
+  if (sidecar == table.sources.end()) return nullptr;
+  const auto words = split_words(lowercase(start_of(sidecar->path)), "\"");
+  return std::ranges::count(words, "split") + std::ranges::count(words, "subset") > 0 ? &*sidecar : nullptr;
+}
+
 }  // namespace
 
 std::set<std::string> find_split_like_folders(const Photos& photos) {
@@ -127,13 +156,19 @@ std::set<std::string> find_split_like_folders(const Photos& photos) {
     if (!photo.split.empty()) continue;
     for (const auto& folder : photo.folders) ++images_in[folder];
   }
-  std::set<std::string> folders;
-  for (const auto& [folder, count] : images_in) {
-    const bool is_hint = hints_at_split(folder) && words_of_name(folder).size() == 1;
-    const auto split = split_of_name(folder);
-    if (count < photos.size() && (is_hint || split == "val" || split == "test")) folders.insert(folder);
+  return split_like_among(images_in, photos.size());
+}
+
+std::set<std::string> find_split_like_folders(const Table& table) {
+  std::map<std::string, std::size_t> annotations_in;
+  std::size_t annotations = 0;
+  for (const auto& source : table.sources) {
+    if (!source.is_of_one_image || !source.gives_truth) continue;
+    ++annotations;
+    if (!source.split.empty()) continue;
+    for (const auto& folder : folders_of_path(source.context)) ++annotations_in[folder];
   }
-  return folders;
+  return split_like_among(annotations_in, annotations);
 }
 
 void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution, const Table& table,
@@ -143,8 +178,12 @@ void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution,
   std::vector<std::string> suspects;
   suspects.reserve(split_like_folders.size());
   for (const auto& folder : split_like_folders) {
+    if (const auto split = split_in_name(folder); !split.empty() && !held_out.origins.contains(split)) continue;
     suspects.push_back(
         fmt::format("the folder {} is named for a split, but is not train, val or test beside the others", folder));
+  }
+  if (const auto* sidecar = resolution.given_splits.empty() ? find_sidecar_with_split(table) : nullptr) {
+    suspects.push_back(fmt::format("{} may name its image's split, in a form that is not read", sidecar->path));
   }
   constexpr std::size_t most_suspects = 10;
   const auto opaque_tables = find_opaque_tables(table, image_count);

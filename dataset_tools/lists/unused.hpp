@@ -16,5 +16,7 @@ void refuse_unused_splits(const HeldOut& held_out, const Resolution& resolution,
 
 /// The folders that are named as a split may be, and that `read_folders` took for none.
 std::set<std::string> find_split_like_folders(const Photos& photos);
+/// The same of the folders that hold a file of truth for each image.
+std::set<std::string> find_split_like_folders(const Table& table);
 
 }  // namespace wsol::listing

@@ -65,6 +65,9 @@ TEST_F(GivenSplits, AFileThatMayGiveOneIsNamedAndNotPassedOver) {
       {"metadata.xlsx", "compressed"},
       {"metadata.parquet", "compressed"},
       {"index.csv.gz", "compressed"},
+      {"index.db", "pages"},
+      {"splits.zip", "compressed"},
+      {"splits.pt", "numbers"},
       {"train_test_split.txt", ""},
       {"classes.csv", "file,label,split\n" + for_each("{name}.png,{kind},")},
       {"test.zip", "compressed"},
@@ -77,6 +80,7 @@ TEST_F(GivenSplits, AFileThatMayGiveOneIsNamedAndNotPassedOver) {
   add_yolo();
   add("README.md", "Such as 0001.png and 0002.png");
   add("all.txt", for_each("{name}.png"));
+  add("images/Thumbs.db", "pages");
   add_lines("depth/of_{number}.npy", "compressed");
   for (const auto& [name, content] : files) {
     SCOPED_TRACE(name);
@@ -113,6 +117,20 @@ TEST_F(GivenSplits, AFolderThatMayBeOneIsNamedToo) {
   add_images("holdout/{kind}/x{name}.png");
   add_voc("xml/{name}.xml");
   EXPECT_THAT(refusal(), HasSubstr("the folder holdout"));
+
+  start_again();
+  add_images("images/{name}.png");
+  add_voc("boxes_{split}/{name}.xml");
+  EXPECT_THAT(refusal(), HasSubstr("the folder boxes_test"));
+  add_lines("{split}.txt", "{name}");
+  lists();
+  expect_items(true);
+}
+
+TEST_F(GivenSplits, OneInEachImagesOwnFileIsNamed) {
+  add_images("{kind}/{name}.png");
+  add_lines("{kind}/{name}.json", R"({"split": "{split}"})");
+  EXPECT_THAT(refusal(""), HasSubstr("ant/0000.json may name its image's split"));
 }
 
 TEST_F(GivenSplits, FoldersWhoseNamesDifferOnlyInTheSplit) {
@@ -128,7 +146,7 @@ TEST_F(GivenSplits, FoldersWhoseNamesDifferOnlyInTheSplit) {
   EXPECT_THAT(classes(), ElementsAre("ant", "bullet_train", "test_tube"));
 }
 
-TEST_F(GivenSplits, FoldersThatEachHoldTheSameFoldersAreNotTakenForClassesUnasked) {
+TEST_F(GivenSplits, OuterFoldersThatMayBeSplitsOrAnIndexAreNotTakenForClassesUnasked) {
   for (const std::string outer : {"Lernen", "Testen"}) add_images(outer + "/{kind}/{name}.png");
   EXPECT_THAT(refusal(""), HasSubstr("Lernen and Testen hold folders of the same names, such as ant and bee"));
   lists("--classes_from folders");
@@ -136,6 +154,10 @@ TEST_F(GivenSplits, FoldersThatEachHoldTheSameFoldersAreNotTakenForClassesUnaske
   fs::remove_all(metadata);
   lists("--ignore_files Testen");
   EXPECT_THAT(classes(), ElementsAre("ant", "bee"));
+
+  start_again();
+  for (const std::string nested : {"a/abbey", "a/airfield", "b/bakery"}) add_images(nested + "/{name}.png");
+  EXPECT_THAT(refusal(""), HasSubstr("abbey lie under their first letter"));
 }
 
 TEST_F(GivenSplits, ListsThatContradictEachOtherOrTheFoldersAreRefused) {
