@@ -17,25 +17,45 @@ using Names = std::set<std::string>;
 /// People who type each class write "Dog", "dog" and "dog." for one. In codes such as Q, q and B-, each sign counts.
 class Spellings {
  public:
-  explicit Spellings(Omissions& omissions) : omissions_(omissions) {}
+  Spellings(const Photos& photos, Omissions& omissions) : omissions_(omissions) {
+    std::map<std::string, std::int64_t> uses;
+    const auto count = [&](const std::string& name, const Source& source) {
+      const auto word = word_of(name, source);
+      if (word.empty()) return;
+      auto& commonest = commonest_.try_emplace(word, name).first->second;
+      const auto times = ++uses[name];
+      if (times > uses[commonest]) commonest = name;
+    };
+    for (const auto& photo : photos) {
+      for (const auto& box : photo.boxes) count(box.category, *photo.annotation->source);
+      for (const auto* row : photo.rows) {
+        for (const auto& name : row->classes) count(composed(name), *row->source);
+      }
+    }
+  }
 
-  /// The spelling that was met first.
+  /// The commonest spelling, so that a slip changes neither a class's name nor the order of the labels.
   std::string unified(const std::string& name, const Source& source) {
-    if (source.declares_classes) return name;
-    auto word = folded(name);
-    if (word.ends_with('.')) word.pop_back();
-    const auto plain = plain_name(word);
-    const auto starts_letter = [](unsigned char byte) { return byte < 0x80 || byte >= 0xC0; };
-    if (std::ranges::count_if(plain, starts_letter) < 3 || plain.size() != word.size()) return name;
-    const auto& first = by_plain_name_.emplace(plain, name).first->second;
-    if (first != name)
-      omissions_.add("other spellings of a class's name", fmt::format("{} for {} in {}", name, first, source.path));
-    return first;
+    const auto found = commonest_.find(word_of(name, source));
+    if (found == commonest_.end() || found->second == name) return name;
+    omissions_.add("other spellings of a class's name",
+                   fmt::format("{} for {} in {}", name, found->second, source.path));
+    return found->second;
   }
 
  private:
+  /// What all spellings of the name share, or "" if it is to be taken as it is.
+  static std::string word_of(const std::string& name, const Source& source) {
+    if (source.declares_classes) return "";
+    auto typed = folded(name);
+    if (typed.ends_with('.')) typed.pop_back();
+    const auto word = plain_name(typed);
+    const auto starts_letter = [](unsigned char byte) { return byte < 0x80 || byte >= 0xC0; };
+    return std::ranges::count_if(word, starts_letter) < 3 || word.size() != typed.size() ? "" : word;
+  }
+
   Omissions& omissions_;
-  std::map<std::string, std::string> by_plain_name_;
+  std::map<std::string, std::string> commonest_;  ///< By word.
 };
 
 /// What the weightiest rows say an image's classes are.
@@ -127,7 +147,7 @@ class ClassResolver {
         takes_largest_(options.several_classes == "largest"),
         keeps_all_(options.several_classes == "keep" && options.masks.empty()),
         omissions_(omissions) {
-    Spellings spellings(omissions);
+    Spellings spellings(photos, omissions);
     for (auto& photo : photos) {
       if (!photo.class_folder.empty()) folders_.insert(photo.class_folder);
       for (auto& box : photo.boxes) {

@@ -29,6 +29,20 @@ TEST_F(Tables, ColumnsAreKnownByTheirNames) {
   }
 }
 
+TEST_F(Tables, ASlipInOneRowChangesNothing) {
+  add_images("images/{name}.png");
+  const auto lines = for_each(R"({"file": "{name}.png", "label": "{kind}", "x0": "40", "y0": 6, "x1": 64, "y1": 36})");
+  const std::vector<std::pair<std::string, std::string>> slips{
+      {"ant", "ANT"}, {"ant", "ant."}, {"ant", " ant "}, {"ant", "\uFF41\uFF4E\uFF54"}, {"40", "\uFF14\uFF10"}};
+  for (const auto& [clean, typed] : slips) {
+    SCOPED_TRACE(typed);
+    add("boxes.JSONL", std::string(lines).replace(lines.find(clean), clean.size(), typed));
+    lists();
+    expect_items(false);
+    EXPECT_THAT(classes(), ElementsAre("ant", "bee"));
+  }
+}
+
 TEST_F(Tables, ATurnedBoxIsRefusedAndNotDropped) {
   add_images("{kind}/{name}.png");
   add_lines("boxes.csv", "{name}.png,40,6,24,30,{label}", "file,x,y,width,height,angle\n");

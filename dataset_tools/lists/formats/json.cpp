@@ -41,7 +41,7 @@ void spread(const Json& value, const std::string& key, Record& common, std::vect
     parts->resize(std::max(parts->size(), value.size()));
     for (std::size_t item = 0; item < value.size(); ++item) spread(value[item], key, (*parts)[item], nullptr);
   } else {
-    common.emplace(key, cell_of(value));
+    common.emplace(key, trim(cell_of(value)));
   }
 }
 

@@ -74,7 +74,7 @@ std::set<std::string> recognise_masks(const std::vector<std::string>& files, boo
   for (const auto& file : files) {
     const auto name = parse_mask_name(file);
     bool is_mask = name && stems.contains(name->image);
-    if (counts_png && file.ends_with(".png") && stems.at(without_extension(file)) > 1) is_mask = true;
+    if (counts_png && extension_of(file) == ".png" && stems.at(without_extension(file)) > 1) is_mask = true;
     for_each_folder(file, [&](std::string_view parent, std::string_view folder) {
       if (parents_of_images.contains(parent) && is_truth_folder(folder)) is_mask = true;
     });

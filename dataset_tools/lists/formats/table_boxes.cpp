@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../names.hpp"
 #include "formats.hpp"
 #include "wsol/core/text.hpp"
 
@@ -19,6 +20,7 @@ bool TableBoxes::are_there() const {
 }
 
 std::optional<double> TableBoxes::number_in(std::string cell) const {
+  cell = folded(cell);  // Digits may be typed in full width.
   if (const auto comma = cell.find(','); comma != std::string::npos) {
     if (cell.size() - comma == 4 && !cell.starts_with('0') && parse_number(cell.substr(0, comma))) {
       throw InputError("{}: '{}' may be thousands or a fraction; write numbers as 1234 or 1.234", source_.path, cell);

@@ -204,7 +204,8 @@ std::optional<Columns> TableReader::columns_of(const Grid& grid, const Source& s
 }
 
 Rows TableReader::read_file(Source& source) {
-  const bool is_json = source.context.ends_with(".jsonl") || source.context.ends_with(".ndjson");
+  const auto ending = extension_of(source.context);
+  const bool is_json = ending == ".jsonl" || ending == ".ndjson";
   const auto read_grid = is_json ? read_json_lines : read_delimited;
   Grid grid;
   try {
@@ -213,7 +214,7 @@ Rows TableReader::read_file(Source& source) {
     if (grid.size() >= head_rows) grid = read_grid(source.path, all_rows);
   } catch (const InputError& error) {
     // Any file may end in .txt.
-    if (!source.context.ends_with(".txt") && (source.gives_truth || !source.split.empty())) {
+    if (ending != ".txt" && (source.gives_truth || !source.split.empty())) {
       throw InputError("{}. If it is not needed, leave it out with --ignore_files", error.what());
     }
     source.doubt = fmt::format("cannot be read: {}", error.what());

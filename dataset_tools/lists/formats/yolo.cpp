@@ -97,7 +97,8 @@ Region region_of_line(std::vector<double> numbers, bool has_keypoints) {
 }  // namespace
 
 bool may_name_yolo_classes(std::string_view file) {
-  return is_yaml(file) || file_name_of(file) == "classes.txt" || file.ends_with(".names") || file.ends_with(".labels");
+  const auto name = lowercase(file_name_of(file));
+  return is_yaml(name) || name == "classes.txt" || name.ends_with(".names") || name.ends_with(".labels");
 }
 
 std::optional<YoloClasses> read_yolo_classes(const fs::path& folder) {
