@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "names.hpp"
@@ -58,6 +59,12 @@ std::vector<std::string> find_files(const fs::path& folder, const std::vector<st
   walk.add(folder, "");
   std::ranges::sort(walk.files);
   return std::move(walk.files);
+}
+
+std::string start_of_file(const fs::path& path, std::size_t bytes) {
+  std::string start(bytes, ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start;
 }
 
 bool holds_predictions(const fs::path& folder) { return fs::exists(folder / ".predicted"); }

@@ -11,6 +11,9 @@ namespace wsol::listing {
 std::vector<std::string> find_files(const fs::path& folder, const std::vector<std::string>& ignored,
                                     Omissions& omissions);
 
+/// The file's first `bytes`, with spaces for those that it lacks.
+std::string start_of_file(const fs::path& path, std::size_t bytes);
+
 /// Whether `wsol_dist predict` wrote its maps or pictures there.
 bool holds_predictions(const fs::path& folder);
 

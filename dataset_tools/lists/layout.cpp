@@ -41,9 +41,8 @@ class FolderTree {
     auto& [all_name_splits, splits, splits_by_other_words] = place->second;
     if (is_new) {
       all_name_splits = std::ranges::none_of(neighbours, &std::string::empty, split_in_name);
-      for (const auto& other : neighbours) splits.insert(split_of_name(other));
-      splits.erase("");
       for (const auto& other : neighbours) {
+        if (auto split = split_of_name(other); !split.empty()) splits.insert(std::move(split));
         if (auto split = split_in_name(other); !split.empty()) {
           splits_by_other_words[words_beside_split(other)].insert(std::move(split));
         }

@@ -1,7 +1,6 @@
 #include "sources.hpp"
 
 #include <algorithm>
-#include <fstream>
 
 #include "formats/tables.hpp"
 #include "inventory.hpp"
@@ -11,11 +10,8 @@
 namespace wsol::listing {
 namespace {
 
-std::string start_of_file(const fs::path& path) {
-  std::string start(16, ' ');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start;
-}
+/// Enough of a file to show that it is XML, or not text.
+constexpr std::size_t telling_bytes = 16;
 
 /// VOC's ImageSets has a division for each task, and lists for each class. Returns the files of it that are not to be
 /// read: all but the splits' own lists for the task at hand.
@@ -96,7 +92,7 @@ class SourceReader {
       if (ending == ".txt" || ending == ".xml") row.kind = RegionKind::boxes;
       return {row};
     }
-    if (ending == ".txt" && start_of_file(source.path).find('\0') == std::string::npos) {
+    if (ending == ".txt" && start_of_file(source.path, telling_bytes).find('\0') == std::string::npos) {
       const auto classes = [&]() -> const YoloClasses& { return classes_in(source.path.parent_path()); };
       if (auto rows = read_yolo(source, is_named_as_image, classes, omissions_); !rows.empty()) return rows;
     }
@@ -105,7 +101,7 @@ class SourceReader {
       return is_about_the_dataset(title) ? Rows() : tables_.read_file(source);
     if (source.gives_truth) {
       if (ending == ".json") return read_json_file(source, tables_, omissions_);
-      const auto start = start_of_file(source.path);
+      const auto start = start_of_file(source.path, telling_bytes);
       const bool is_xml = start.find("<annotation") != std::string::npos || start.find("<?xml") != std::string::npos;
       return ending == ".xml" || is_xml ? read_xml(source, omissions_) : Rows();
     }

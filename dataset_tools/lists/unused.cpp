@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <fstream>
 #include <ranges>
 
+#include "inventory.hpp"
 #include "names.hpp"
 #include "wsol/core/text.hpp"
 
@@ -18,16 +18,14 @@ struct Mentions {
   std::set<std::string> splits;
 };
 
-std::string start_of(const fs::path& path) {
+std::string text_to_search(const fs::path& path) {
   constexpr std::uintmax_t most_bytes = 4 << 20;
-  std::string text(std::min(fs::file_size(path), most_bytes), ' ');
-  std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
-  return text;
+  return start_of_file(path, std::min(fs::file_size(path), most_bytes));
 }
 
 /// In the start of a file of any format. Names show in UTF-16 and in pickles too.
 Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
-  auto text = start_of(path);
+  auto text = text_to_search(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text, '\0');
   std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
   Mentions mentions;
@@ -48,6 +46,9 @@ Mentions mentions_in(const fs::path& path, const ImageFinder& finder) {
   }
   return mentions;
 }
+
+/// As holdout and splits are, and Mine_split is not.
+bool is_only_a_hint(std::string_view name) { return hints_at_split(name) && words_of_name(name).size() == 1; }
 
 bool is_archive(const std::string& file) {
   static const std::set<std::string> endings{".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zip"};
@@ -97,9 +98,7 @@ std::string suspicion_of(const Source& source, bool is_opaque, const HeldOut& he
   if (is_archive(source.context) && !is_opaque) {
     const bool is_packed_split =
         held_out.origins.contains(named_split) && !resolution.given_splits.contains(named_split);
-    return is_packed_split || (hints_at_split(title) && words_of_name(title).size() == 1)
-               ? "is named for a split, and is not unpacked"
-               : "";
+    return is_packed_split || is_only_a_hint(title) ? "is named for a split, and is not unpacked" : "";
   }
   const auto is_given = [&](const char* split) {
     return resolution.given_splits.contains(split) && !resolution.unlabelled_splits.contains(split);
@@ -131,9 +130,8 @@ std::string suspicion_of(const Source& source, bool is_opaque, const HeldOut& he
 std::set<std::string> split_like_among(const std::map<std::string, std::size_t>& files_in, std::size_t file_count) {
   std::set<std::string> folders;
   for (const auto& [folder, count] : files_in) {
-    const bool is_hint = hints_at_split(folder) && words_of_name(folder).size() == 1;
     const auto split = split_in_name(folder);
-    if (count < file_count && (is_hint || split == "val" || split == "test")) folders.insert(folder);
+    if (count < file_count && (is_only_a_hint(folder) || split == "val" || split == "test")) folders.insert(folder);
   }
   return folders;
 }
@@ -144,7 +142,7 @@ const Source* find_sidecar_with_split(const Table& table) {
     return source.is_of_one_image && source.split.empty() && extension_of(source.context) == ".json";
   });
   if (sidecar == table.sources.end()) return nullptr;
-  const auto words = split_words(lowercase(start_of(sidecar->path)), "\"");
+  const auto words = split_words(lowercase(text_to_search(sidecar->path)), "\"");
   return std::ranges::count(words, "split") + std::ranges::count(words, "subset") > 0 ? &*sidecar : nullptr;
 }
 
